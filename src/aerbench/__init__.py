@@ -1,0 +1,1 @@
+"""Agent benchmarks made from a secret at test time and graded by execution."""

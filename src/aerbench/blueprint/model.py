@@ -1,0 +1,47 @@
+"""A blueprint: a program as data."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Order = Literal["little", "big"]
+Role = Literal["state", "decoy", "constant", "checksum", "random"]
+
+
+@dataclass(frozen=True)
+class Field:
+    """One variable. With no `offset` it is sealed: never in a file, and at `start` when each run begins."""
+
+    name: str
+    offset: int | None = None
+    size: int = 1
+    order: Order = "little"
+    signed: bool = False
+    bits: tuple[int, int] | None = None
+    """The lowest and highest bit that it takes of the integer at `offset`."""
+    count: int | None = None
+    """Makes it an array of this many integers, stored one after another."""
+    decode: str | None = None
+    """Its value, as an expression of `raw`."""
+    encode: str | None = None
+    """What is stored, as an expression of `value`; for a checksum, of `data`."""
+    role: Role = "state"
+    shown_as: str | None = None
+    start: int = 0
+
+
+@dataclass(frozen=True)
+class Rule:
+    name: str
+    command: str
+    when: str
+    do: str
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    fields: tuple[Field, ...] = ()
+    rules: tuple[Rule, ...] = ()
+    functions: str = ""
+    """Definitions. A whole program has a `main`; an agent's specification has none."""
+    inputs: tuple[str, ...] = ()
+    """Byte-array variables that hold a command's arguments while its rules run."""

@@ -1,0 +1,1 @@
+"""The words and protocols that every other layer shares."""

@@ -1,0 +1,17 @@
+"""Failures, sorted by whose they are."""
+
+
+class AerError(Exception):
+    """A failure whose message names its cause and, where there is one, the remedy."""
+
+
+class InputError(AerError):
+    """The user's input or machine can't be used as it is. The command line exits with 2."""
+
+
+class BenchError(AerError):
+    """The bench itself failed. The episode gets no score, never a 0."""
+
+
+class BudgetSpent(AerError):
+    """The episode has used up one of its four budgets."""

@@ -1,0 +1,98 @@
+"""The contract that every sandbox keeps."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, Protocol
+
+from aerbench.core.environment import Observation
+from aerbench.core.files import Files, Tree, TreeLimits
+
+WORKSPACE = "/workspace"
+
+
+@dataclass(frozen=True)
+class Limits:
+    """For all of a sandbox's processes together, except where a name says otherwise."""
+
+    memory_bytes: int = 4 * 2**30
+    processes: int = 256
+    file_bytes: int = 256 * 2**20
+    disk_bytes: int = 2**30
+    output_bytes: int = 64 * 2**10
+    """Kept of each stream of each command: half from its head and half from its tail."""
+
+
+@dataclass(frozen=True)
+class View:
+    """What a sandbox shows besides the system's programs, Python and its own empty workspace."""
+
+    commands: tuple[str, ...] = ()
+    """Programs in the workspace that pass their call to the exposed handler. They can't be changed."""
+    fixed: Files = field(default_factory=dict)
+    """Read-only, executable files, by their path in the workspace."""
+    mounts: tuple[Path, ...] = ()
+    """Host paths, shown read-only at the same path."""
+    hidden: tuple[Path, ...] = ()
+    """Host folders that stay empty even where a mount or a system folder holds them."""
+
+
+@dataclass(frozen=True)
+class Result:
+    status: int
+    """The exit status, or 128 plus the signal that ended the command."""
+    stdout: bytes
+    stderr: bytes
+    seconds: float
+    stopped: Literal["time", "cpu", "memory"] | None = None
+    """The limit for which the sandbox ended the command, if it did."""
+    files: Files = field(default_factory=dict)
+    """After `run`: every regular file that it left in the workspace, without the fixed ones."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """A call of one of the view's commands."""
+
+    command: str
+    args: tuple[str, ...]
+    files: Files
+    """Each argument that names a regular file, with that file's contents."""
+
+
+Handler = Callable[[Request], Observation]
+"""The files of its observation are written back, each under the argument that names it."""
+
+
+class Sandbox(Protocol):
+    """A workspace with no network, no capabilities and nothing private in view."""
+
+    def exec(self, command: str, *, seconds: float, cpu_seconds: float | None = None) -> Result:
+        """Runs a shell line in the workspace, and returns when the shell does.
+
+        Files and background processes stay for the next command. Past a limit every process ends, and the
+        output so far is kept. A command that can't be started is a result, not an exception.
+        """
+
+    def run(self, argv: Sequence[str], files: Files, *, seconds: float) -> Result:
+        """Runs a program in a workspace that holds only `files`. Nothing of it lasts to the next run."""
+
+    def expose(self, handler: Handler) -> None:
+        """Serves the view's commands, one call at a time, from another thread.
+
+        An exception in the handler ends the running command and is raised from `exec` or `run`.
+        """
+
+    def write(self, files: Files) -> None:
+        """Puts files into the workspace, as the sandbox's user's own."""
+
+    def read(self, folder: str, limits: TreeLimits = TreeLimits()) -> Tree:
+        """Reads a folder of the workspace. A missing one is empty; a link is not followed."""
+
+    def cpu_seconds(self) -> float:
+        """CPU time that the sandbox's processes, ended or not, have used so far."""
+
+    def stop(self) -> None:
+        """Ends every process, and keeps the files."""
+
+    def close(self) -> None: ...
