@@ -30,7 +30,7 @@ class View:
     commands: tuple[str, ...] = ()
     """Programs in the workspace that pass their call to the exposed handler. They can't be changed."""
     fixed: Files = field(default_factory=dict)
-    """Read-only, executable files, by their path in the workspace."""
+    """Read-only, executable files, by their path in the workspace. Their folders are read-only too."""
     mounts: tuple[Path, ...] = ()
     """Host paths, shown read-only at the same path."""
     hidden: tuple[Path, ...] = ()
@@ -87,7 +87,10 @@ class Sandbox(Protocol):
         """Puts files into the workspace, as the sandbox's user's own."""
 
     def read(self, folder: str, limits: TreeLimits = TreeLimits()) -> Tree:
-        """Reads a folder of the workspace. A missing one is empty; a link is not followed."""
+        """Reads a folder of the workspace, without the view's own files.
+
+        A missing one is empty; a link is not followed.
+        """
 
     def cpu_seconds(self) -> float:
         """CPU time that the sandbox's processes, ended or not, have used so far."""

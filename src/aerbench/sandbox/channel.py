@@ -1,0 +1,108 @@
+"""The driver's end of the two sockets to a supervisor. native/wire.c is the other end."""
+
+import socket
+import struct
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Literal
+
+from aerbench.core.sandbox import Result
+
+CPU, STOP, WIPE = b"c", b"s", b"w"
+
+_ORDER = struct.Struct("=QQQdd")
+_REPORT = struct.Struct("=iidQQ")
+_ANSWER = struct.Struct("=d")
+_STOPPED: tuple[Literal["time", "cpu", "memory"] | None, ...] = (None, "time", "cpu", "memory")
+
+
+class Channel:
+    """Carries one command at a time, and questions from any thread. A lost supervisor is an OSError."""
+
+    def __init__(self, commands: socket.socket, questions: socket.socket, output_bytes: int) -> None:
+        self._commands = commands
+        self._questions = questions
+        self._reports = commands.makefile("rb")
+        self._output_bytes = output_bytes
+        self._asking = threading.Lock()
+        self._unanswered = 0
+        commands.settimeout(None)
+        questions.settimeout(None)
+
+    def greeting(self) -> list[int]:
+        """Descriptors of the sandbox's disk and of its door."""
+        # socket.recv_fds drops its flags in some versions, and the descriptors would be inheritable.
+        _, rights, _, _ = self._questions.recvmsg(1, socket.CMSG_SPACE(8), socket.MSG_CMSG_CLOEXEC)
+        if not rights or len(rights[0][2]) != 8:
+            raise ConnectionError
+        return list(struct.unpack("=ii", rights[0][2]))
+
+    def command(
+        self, argv: Sequence[bytes], seconds: float, cpu_seconds: float | None, alone: bool
+    ) -> Result:
+        """With `alone`, every process has ended by the time the result comes."""
+        words = b"\0".join(argv) + b"\0"
+        cpu = -1.0 if cpu_seconds is None else max(0.0, cpu_seconds)
+        try:
+            self._commands.sendall(
+                _ORDER.pack(alone, len(argv), len(words), max(0.0, seconds), cpu) + words, socket.MSG_NOSIGNAL
+            )
+            status, stopped, elapsed, stdout, stderr = _REPORT.unpack(self._read(_REPORT.size))
+            return Result(status, self._stream(stdout), self._stream(stderr), elapsed, _STOPPED[stopped])
+        except BaseException:
+            self.hang_up()  # An interrupted command must not run on, nor its report pass for the next.
+            raise
+
+    def ask(self, question: bytes) -> float:
+        with self._asking:
+            self._post(question)
+            return self._last_answer()
+
+    def tell(self, question: bytes) -> None:
+        """Doesn't wait; `settle` does."""
+        with self._asking:
+            self._post(question)
+
+    def settle(self) -> None:
+        with self._asking:
+            self._last_answer()
+
+    def hang_up(self) -> None:
+        """Ends the sandbox, even if a forked copy of this process holds the sockets too."""
+        for end in self._commands, self._questions:
+            with suppress(OSError):
+                end.shutdown(socket.SHUT_RDWR)
+
+    def close(self) -> None:
+        self.hang_up()
+        self._reports.close()
+        self._commands.close()
+        self._questions.close()
+
+    def _post(self, question: bytes) -> None:
+        self._questions.send(question, socket.MSG_NOSIGNAL)
+        self._unanswered += 1
+
+    def _last_answer(self) -> float:
+        answer = 0.0
+        while self._unanswered:
+            data = self._questions.recv(_ANSWER.size)
+            if len(data) != _ANSWER.size:
+                raise ConnectionError
+            self._unanswered -= 1
+            (answer,) = _ANSWER.unpack(data)
+        return answer
+
+    def _read(self, size: int) -> bytes:
+        data = b"" if self._reports.closed else self._reports.read(size)
+        if len(data) != size:
+            raise ConnectionError
+        return data
+
+    def _stream(self, total: int) -> bytes:
+        kept = self._read(min(total, self._output_bytes))
+        if len(kept) == total:
+            return kept
+        head = self._output_bytes // 2
+        return b"%b\n[... %d bytes left out ...]\n%b" % (kept[:head], total - len(kept), kept[head:])

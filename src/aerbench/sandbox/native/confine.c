@@ -1,0 +1,99 @@
+/* Giving up every privilege, for the supervisor and all that it starts. Part of supervisor.c. */
+#include <dirent.h>
+#include <grp.h>
+#include <linux/audit.h>
+#include <linux/capability.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sched.h>
+#include <stddef.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+
+#define NOBODY 65534
+
+#if defined(__x86_64__)
+#define OWN_ARCH AUDIT_ARCH_X86_64
+#elif defined(__aarch64__)
+#define OWN_ARCH AUDIT_ARCH_AARCH64
+#elif defined(__riscv) && __riscv_xlen == 64
+#define OWN_ARCH AUDIT_ARCH_RISCV64
+#elif defined(__powerpc64__) && defined(__LITTLE_ENDIAN__)
+#define OWN_ARCH AUDIT_ARCH_PPC64LE
+#else
+#error "the sandbox needs x86-64, arm64, riscv64 or ppc64le"
+#endif
+
+#define X32_CALLS 0x40000000
+#define IO_URING_SETUP 425 /* the same everywhere, and missing from older headers */
+
+#define LOAD(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
+#define UNLESS(value, skip) BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, value, 0, skip)
+#define FAIL(error) BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | (error))
+#define ALLOW BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)
+#define ABSENT(call) UNLESS(call, 1), FAIL(ENOSYS)
+#define REFUSE_FIRST(call, value) UNLESS(call, 4), LOAD(args[0]), UNLESS(value, 1), FAIL(EPERM), ALLOW
+
+static struct sock_filter rules[] = {
+    /* Under another architecture's numbers no rule below would match. */
+    LOAD(arch), BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, OWN_ARCH, 1, 0), FAIL(ENOSYS),
+    LOAD(nr), BPF_JUMP(BPF_JMP | BPF_JGE | BPF_K, X32_CALLS, 0, 1), FAIL(ENOSYS),
+    /* Stores that a wipe would miss, or that no limit would count. The keyrings are also the host's. */
+    ABSENT(SYS_shmget), ABSENT(SYS_semget), ABSENT(SYS_msgget), ABSENT(SYS_mq_open), ABSENT(SYS_memfd_create),
+    ABSENT(SYS_add_key), ABSENT(SYS_request_key), ABSENT(SYS_keyctl),
+    /* A network namespace doesn't hold vsock, and io_uring makes sockets without this call. */
+    REFUSE_FIRST(SYS_socket, AF_VSOCK), ABSENT(IO_URING_SETUP),
+    /* Programs are the supervisor's own user, and could otherwise starve it or set what it passes on. */
+    REFUSE_FIRST(SYS_prlimit64, 1), REFUSE_FIRST(SYS_sched_setaffinity, 1), REFUSE_FIRST(SYS_sched_setattr, 1),
+    REFUSE_FIRST(SYS_sched_setscheduler, 1), REFUSE_FIRST(SYS_sched_setparam, 1), ABSENT(SYS_ioprio_set),
+    UNLESS(SYS_setpriority, 5), LOAD(args[0]), UNLESS(PRIO_PROCESS, 2), LOAD(args[1]), UNLESS(1, 1), FAIL(EPERM),
+    ALLOW,
+};
+
+/* A lower limit of the host's stands. */
+static void limit(int resource, rlim_t value) {
+    struct rlimit bounds = {value, value};
+    if (setrlimit(resource, &bounds) == 0 || getrlimit(resource, &bounds) != 0) return;
+    bounds.rlim_cur = bounds.rlim_max;
+    setrlimit(resource, &bounds);
+}
+
+/* A command behaves the same however the driver was started. */
+static void forget_inheritance(void) {
+    for (int number = 1; number < NSIG; number++) signal(number, SIG_DFL);
+    umask(022);
+    DIR *listing = opendir("/proc/self/fd");
+    must(listing != NULL, "list its descriptors");
+    for (struct dirent *entry; (entry = readdir(listing));)
+        if (atoi(entry->d_name) > 2 && atoi(entry->d_name) != dirfd(listing)) close(atoi(entry->d_name));
+    closedir(listing);
+    struct rlimit stack;
+    getrlimit(RLIMIT_STACK, &stack);
+    stack.rlim_cur = 8 << 20;
+    setrlimit(RLIMIT_STACK, &stack);
+}
+
+static void drop_privileges(void) {
+    if (getuid() == 0) /* root is exempt from the process limit, and owns the device files */
+        must(setgroups(0, NULL) == 0 && setgid(NOBODY) == 0 && setuid(NOBODY) == 0, "become user 65534");
+    /* Processes are counted for each user namespace, and one that maps no user can have no children. */
+    must(unshare(CLONE_NEWUSER) == 0, "make a user namespace");
+    for (int capability = 0; prctl(PR_CAPBSET_READ, capability, 0, 0, 0) >= 0; capability++)
+        must(prctl(PR_CAPBSET_DROP, capability, 0, 0, 0) == 0, "drop a capability");
+    struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3, 0};
+    struct __user_cap_data_struct none[2] = {{0, 0, 0}, {0, 0, 0}};
+    must(syscall(SYS_capset, &header, none) == 0, "drop its capabilities");
+    must(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0, "forbid new privileges");
+    must(prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) == 0, "forbid tracing");
+}
+
+static void confine(uint64_t file_bytes) {
+    drop_privileges();
+    limit(RLIMIT_FSIZE, file_bytes);
+    limit(RLIMIT_NOFILE, 4096);
+    limit(RLIMIT_CORE, 1); /* too small for a file; unlike 0, it also stops a dump to the host's handler */
+    struct sock_fprog filter = {COUNT(rules), rules};
+    must(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW, &filter) == 0,
+         "filter system calls");
+}

@@ -1,0 +1,235 @@
+/* Process 1 of a sandbox: starts commands, keeps their output, and ends them at their limits.
+ *
+ * usage: supervisor MEMORY PROCESSES FILE_BYTES OUTPUT_BYTES DISK_OPTIONS
+ *
+ * Descriptor 0 carries commands. Descriptor 1 carries one-byte questions, which are answered even while a
+ * command runs. channel.py is the other end of both. When either closes this process ends, and the kernel
+ * then ends every other process of the sandbox.
+ */
+#define _GNU_SOURCE
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/ptrace.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+
+static void must(bool done, const char *what) {
+    if (done) return;
+    dprintf(2, "supervisor: can't %s: %s\n", what, strerror(errno));
+    _exit(1);
+}
+
+#include "confine.c"
+#include "output.c"
+#include "places.c"
+#include "usage.c"
+#include "wipe.c"
+#include "wire.c"
+
+#define WATCH_SECONDS 0.05
+
+/* Past OUT and ERR come the pipes of finished commands that background processes still hold. */
+enum { COMMANDS, QUESTIONS, CHILDREN, OUT, ERR, LEFTOVERS };
+static struct pollfd watched[1024];
+static size_t watched_count = LEFTOVERS;
+
+static struct { uint64_t memory, processes, file_bytes; } limits;
+static struct output outputs[2];
+static bool populated;
+static double next_watch;
+
+static struct {
+    bool active, alone;
+    pid_t pid; /* 0 once it has ended */
+    int status, stopped, write_ends[2];
+    double started, deadline, cpu_deadline;
+} command;
+
+static double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec + time.tv_nsec / 1e9;
+}
+
+static void reap(int flags) {
+    int status;
+    pid_t pid;
+    while ((pid = waitpid(-1, &status, flags | __WALL)) > 0) {
+        if (WIFSTOPPED(status)) { /* it asked its parent to trace it */
+            long pending = WSTOPSIG(status) == SIGTRAP ? 0 : WSTOPSIG(status);
+            ptrace(PTRACE_DETACH, pid, NULL, (void *)pending);
+        } else if (pid == command.pid) {
+            command.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+            command.pid = 0;
+        }
+    }
+    populated = pid == 0;
+}
+
+static void end_all(int reason) {
+    if (!populated) return;
+    if (command.pid) command.stopped = reason;
+    kill(-1, SIGKILL);
+    reap(0);
+}
+
+static double cpu_so_far(void) { return measure(populated).cpu_seconds; }
+
+/* May share the supervisor's memory, so it changes none. */
+static _Noreturn void become(char **argv) {
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    setsid();
+    dup2(command.write_ends[0], 1);
+    dup2(command.write_ends[1], 2);
+    limit(RLIMIT_DATA, limits.memory);
+    limit(RLIMIT_NPROC, limits.processes + 1); /* the supervisor is counted too */
+    execvp(argv[0], argv);
+    int status = errno == ENOENT ? 127 : 126;
+    char message[512];
+    int size = snprintf(message, sizeof message, "%.300s: %s\n", argv[0], strerror(errno));
+    _exit(write(2, message, size) < 0 ? 126 : status);
+}
+
+static __attribute__((noinline)) pid_t spawn(char **argv) {
+    /* Another process could stop the child before its exec, and vfork would then never return. */
+    pid_t pid = populated ? fork() : vfork();
+    if (pid == 0) become(argv);
+    return pid;
+}
+
+static void start(void) {
+    struct order order;
+    char **argv = receive_order(watched[COMMANDS].fd, &order);
+    for (int i = 0; i < 2; i++) {
+        int ends[2];
+        must(pipe2(ends, O_CLOEXEC) == 0, "make a pipe");
+        fcntl(ends[0], F_SETFL, O_NONBLOCK);
+        watched[OUT + i].fd = ends[0];
+        command.write_ends[i] = ends[1]; /* held to the end, which saves waking for each hang-up */
+        outputs[i].total = 0;
+    }
+    command.active = true;
+    command.alone = order.alone;
+    command.stopped = NOT_STOPPED;
+    command.cpu_deadline = order.cpu_seconds < 0 ? -1 : cpu_so_far() + order.cpu_seconds;
+    command.started = now();
+    command.deadline = command.started + order.seconds;
+    if (!populated) next_watch = command.started + WATCH_SECONDS;
+    command.pid = spawn(argv);
+    must(command.pid > 0, "start a process");
+    populated = true;
+    free(argv);
+}
+
+static void finish(void) {
+    double seconds = now() - command.started;
+    if (command.alone) end_all(NOT_STOPPED);
+    for (int i = 0; i < 2; i++) {
+        struct pollfd *stream = &watched[OUT + i];
+        keep_waiting_output(&outputs[i], stream->fd);
+        close(command.write_ends[i]);
+        if (populated && watched_count < COUNT(watched))
+            watched[watched_count++] = (struct pollfd){stream->fd, POLLIN, 0};
+        else
+            close(stream->fd);
+        stream->fd = -1;
+    }
+    struct report report = {command.status, command.stopped, seconds, {outputs[0].total, outputs[1].total}};
+    send_report(watched[COMMANDS].fd, &report, outputs);
+    command.active = false;
+}
+
+static void answer(void) {
+    char question;
+    receive(watched[QUESTIONS].fd, &question, 1);
+    if (question == STOP || question == WIPE) end_all(NOT_STOPPED);
+    if (question == WIPE)
+        for (size_t i = 0; i < COUNT(places); i++) wipe(places[i].descriptor, places[i].mode);
+    double cpu_seconds = question == CPU ? cpu_so_far() : 0;
+    send_parts(watched[QUESTIONS].fd, &(struct iovec){&cpu_seconds, sizeof cpu_seconds}, 1);
+}
+
+static void enforce_limits(void) {
+    double time = now();
+    if (command.pid && time >= command.deadline) end_all(STOPPED_TIME);
+    if (!populated || time < next_watch) return;
+    struct usage usage = measure(true);
+    if (command.pid && command.cpu_deadline >= 0 && usage.cpu_seconds >= command.cpu_deadline)
+        end_all(STOPPED_CPU);
+    else if (usage.resident_bytes > limits.memory && held_bytes() > limits.memory)
+        end_all(STOPPED_MEMORY);
+    next_watch = now() + WATCH_SECONDS;
+}
+
+static int milliseconds_to_wait(void) {
+    if (!populated) return -1;
+    double left = (command.pid && command.deadline < next_watch ? command.deadline : next_watch) - now();
+    return left > 0 ? (int)(left * 1000) + 1 : 0;
+}
+
+static void serve(void) {
+    if (poll(watched, watched_count, milliseconds_to_wait()) < 0) return;
+    for (size_t i = watched_count; i-- > LEFTOVERS;)
+        if (watched[i].revents && !discard_output(watched[i].fd)) {
+            close(watched[i].fd);
+            watched[i] = watched[--watched_count];
+        }
+    for (int i = 0; i < 2; i++)
+        if (watched[OUT + i].revents) keep_output(&outputs[i], watched[OUT + i].fd);
+    if (watched[CHILDREN].revents) {
+        struct signalfd_siginfo signals[2];
+        if (read(watched[CHILDREN].fd, signals, sizeof signals) > 0) reap(WNOHANG);
+    }
+    if (watched[COMMANDS].revents) start();
+    if (watched[QUESTIONS].revents) answer();
+    enforce_limits();
+    if (command.active && !command.pid) finish();
+}
+
+static void take_descriptors(void) {
+    sigset_t children;
+    sigemptyset(&children);
+    sigaddset(&children, SIGCHLD);
+    sigprocmask(SIG_SETMASK, &children, NULL);
+    for (size_t i = 0; i < LEFTOVERS; i++) watched[i] = (struct pollfd){-1, POLLIN, 0};
+    watched[COMMANDS].fd = fcntl(0, F_DUPFD_CLOEXEC, 3);
+    watched[QUESTIONS].fd = fcntl(1, F_DUPFD_CLOEXEC, 3);
+    watched[CHILDREN].fd = signalfd(-1, &children, SFD_CLOEXEC | SFD_NONBLOCK);
+    int null = open("/dev/null", O_RDWR | O_CLOEXEC);
+    must(watched[CHILDREN].fd >= 0 && dup2(null, 0) == 0 && dup2(null, 1) == 1, "set up its descriptors");
+    close(null);
+}
+
+int main(int argc, char **argv) {
+    must(argc == 6, "read its arguments");
+    limits.memory = strtoull(argv[1], NULL, 10);
+    limits.processes = strtoull(argv[2], NULL, 10);
+    limits.file_bytes = strtoull(argv[3], NULL, 10);
+    for (int i = 0; i < 2; i++) outputs[i] = new_output(strtoull(argv[4], NULL, 10));
+    forget_inheritance();
+    int disk = mount_disk(argv[5]);
+    take_descriptors();
+
+    /* The driver fills in the fixed files, and then asks its first question. */
+    hand_over(watched[QUESTIONS].fd, disk, open_door());
+    must(poll(&watched[QUESTIONS], 1, -1) == 1, "wait for the driver");
+    mount_places();
+    confine(limits.file_bytes);
+    for (;;) serve();
+}
