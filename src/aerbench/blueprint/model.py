@@ -28,6 +28,18 @@ class Field:
     shown_as: str | None = None
     start: int = 0
 
+    @property
+    def mask(self) -> int:
+        """The bits that it owns in a file: bit `8 * offset + i` is bit `i` of the byte at `offset`.
+
+        Ask it only of a field that has been built, which bounds its place and size.
+        """
+        if self.offset is None:
+            return 0
+        low, high = self.bits or (0, 8 * self.size - 1)
+        one = ((2 << high) - (1 << low)).to_bytes(self.size, self.order)
+        return int.from_bytes(one * (self.count or 1), "little") << 8 * self.offset
+
 
 @dataclass(frozen=True)
 class Rule:

@@ -1,0 +1,80 @@
+"""Runs generated Python in a namespace of its own, on files in memory."""
+
+from collections.abc import Collection, Sequence
+from functools import cache
+from types import CodeType
+from typing import Any
+
+from aerbench.blueprint.python_text import program_text, runtime_text
+from aerbench.blueprint.tree import Unit
+from aerbench.core.environment import Observation
+from aerbench.core.files import Files
+
+Namespace = dict[str, Any]
+"""The globals of the runtime and of one program: its whole state."""
+
+
+class MemoryDisk:
+    """Behaves as `runtime_io.Disk` would in a folder that holds `files`."""
+
+    def __init__(self, files: Files) -> None:
+        self.files = files
+        self.written: dict[str, bytes] = {}
+        self.folders = {folder for name in files for folder in _folders_of(name)}
+
+    def exists(self, path: bytes) -> bool:
+        return path.decode() in self.written or path.decode() in self.files
+
+    def read(self, path: bytes) -> bytes:
+        return (self.written if path.decode() in self.written else self.files)[path.decode()]
+
+    def write(self, path: bytes, data: bytes) -> None:
+        name = path.decode()
+        folders = _folders_of(name)
+        if name in self.folders or any(each in self.written or each in self.files for each in folders):
+            raise FileExistsError(name)
+        self.folders.update(folders)
+        self.written[name] = data
+
+
+def _folders_of(name: str) -> list[str]:
+    return [name[:index] for index, letter in enumerate(name) if letter == "/"] if "/" in name else []
+
+
+@cache
+def _runtime() -> CodeType:
+    return compile(runtime_text(), "<blueprint runtime>", "exec", dont_inherit=True)
+
+
+class Interpreter:
+    def __init__(self, unit: Unit) -> None:
+        self.unit = unit
+        self.text = program_text(unit)
+        self._code = compile(self.text, "<blueprint>", "exec", dont_inherit=True)
+        self._idle: list[Namespace] = []
+        """Namespaces between runs. Reusing one keeps CPython's specialised bytecode valid."""
+
+    def namespace(self) -> Namespace:
+        space: Namespace = {"__name__": "blueprint"}
+        exec(_runtime(), space)
+        exec(self._code, space)
+        space["disk"] = MemoryDisk({})
+        space["reset"]()
+        return space
+
+    def run(self, main: str, args: Sequence[str], files: Files, without: Collection[int]) -> Observation:
+        skipped = {self.unit.rules[index].function.name for index in without}
+        try:
+            space = self._idle.pop()
+        except IndexError:
+            space = self.namespace()
+        rules = {name: space[name] for name in skipped}
+        disk, output = MemoryDisk(files), bytearray()
+        arguments = [each.encode(errors="surrogateescape") for each in args]
+        space.update(dict.fromkeys(skipped, int))
+        space.update(steps=space["RUN_STEPS"], disk=disk, output=output, arguments=arguments)
+        status, message = space["outcome"](space[main])
+        space.update(rules)
+        space["reset"]()
+        self._idle.append(space)
+        return Observation(bytes(output), message, status, disk.written)
