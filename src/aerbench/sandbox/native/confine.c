@@ -26,13 +26,14 @@
 #endif
 
 #define X32_CALLS 0x40000000
-#define IO_URING_SETUP 425 /* the same everywhere, and missing from older headers */
+enum { IO_URING_SETUP = 425, SETXATTRAT = 463 }; /* the same everywhere, and missing from older headers */
 
 #define LOAD(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
 #define UNLESS(value, skip) BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, value, 0, skip)
 #define FAIL(error) BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | (error))
 #define ALLOW BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)
 #define ABSENT(call) UNLESS(call, 1), FAIL(ENOSYS)
+#define UNSUPPORTED(call) UNLESS(call, 1), FAIL(EOPNOTSUPP)
 #define REFUSE_FIRST(call, value) UNLESS(call, 4), LOAD(args[0]), UNLESS(value, 1), FAIL(EPERM), ALLOW
 
 static struct sock_filter rules[] = {
@@ -42,12 +43,15 @@ static struct sock_filter rules[] = {
     /* Stores that a wipe would miss, or that no limit would count. The keyrings are also the host's. */
     ABSENT(SYS_shmget), ABSENT(SYS_semget), ABSENT(SYS_msgget), ABSENT(SYS_mq_open), ABSENT(SYS_memfd_create),
     ABSENT(SYS_add_key), ABSENT(SYS_request_key), ABSENT(SYS_keyctl),
+    UNSUPPORTED(SYS_setxattr), UNSUPPORTED(SYS_lsetxattr), UNSUPPORTED(SYS_fsetxattr), ABSENT(SETXATTRAT),
     /* A network namespace doesn't hold vsock, and io_uring makes sockets without this call. */
     REFUSE_FIRST(SYS_socket, AF_VSOCK), ABSENT(IO_URING_SETUP),
     /* Programs are the supervisor's own user, and could otherwise starve it or set what it passes on. */
-    REFUSE_FIRST(SYS_prlimit64, 1), REFUSE_FIRST(SYS_sched_setaffinity, 1), REFUSE_FIRST(SYS_sched_setattr, 1),
-    REFUSE_FIRST(SYS_sched_setscheduler, 1), REFUSE_FIRST(SYS_sched_setparam, 1), ABSENT(SYS_ioprio_set),
-    UNLESS(SYS_setpriority, 5), LOAD(args[0]), UNLESS(PRIO_PROCESS, 2), LOAD(args[1]), UNLESS(1, 1), FAIL(EPERM),
+    REFUSE_FIRST(SYS_prlimit64, 1), REFUSE_FIRST(SYS_sched_setaffinity, 1), ABSENT(SYS_ioprio_set),
+    REFUSE_FIRST(SYS_sched_setscheduler, 1), REFUSE_FIRST(SYS_sched_setattr, 1),
+    REFUSE_FIRST(SYS_sched_setparam, 1),
+    UNLESS(SYS_setpriority, 5),
+    LOAD(args[0]), UNLESS(PRIO_PROCESS, 2), LOAD(args[1]), UNLESS(1, 1), FAIL(EPERM),
     ALLOW,
 };
 

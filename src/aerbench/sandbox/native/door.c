@@ -91,7 +91,7 @@ static void put_size(size_t at, int32_t size) { copy(buffer + at, &size, sizeof 
 static void put_text(const char *text) {
     static size_t total;
     size_t size = length(text);
-    if ((total += size) > MAX_TEXT) refuse("", "the arguments are longer than " TEXT(MAX_TEXT) " bytes in all");
+    if ((total += size) > MAX_TEXT) refuse("", "the arguments are over " TEXT(MAX_TEXT) " bytes in all");
     put_size(filled, size);
     copy(buffer + filled + 4, text, size);
     filled += 4 + size;

@@ -75,7 +75,7 @@ static struct usage sample(bool any_alive) {
     return usage;
 }
 
-/* The kernel forgets the time of a child whose parent ignores SIGCHLD, so what was seen of it is kept here. */
+/* The kernel forgets the time of a child whose parent ignores SIGCHLD, so what was seen of it is kept. */
 static struct usage measure(bool any_alive) {
     static double previous, forgotten;
     struct usage usage = sample(any_alive);

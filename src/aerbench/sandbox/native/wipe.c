@@ -3,8 +3,6 @@
  * Nothing here descends. A folder's subfolders are moved to the top under numbered names and emptied in
  * their turn, so that nesting of any depth costs no stack, no descriptors and linear time.
  */
-#include <sys/xattr.h>
-
 #define SET_INODE_FLAGS _IOW('f', 2, long) /* linux/fs.h clashes with sys/mount.h in some C libraries */
 
 struct wiping {
@@ -26,9 +24,11 @@ static bool remove_leaf(int folder, const char *name) {
 }
 
 static void move_to_top(struct wiping *wiping, int folder, const char *name) {
-    char fresh[32];
-    while (syscall(SYS_renameat2, folder, name, wiping->top, numbered(fresh, wiping->moved++), RENAME_NOREPLACE))
+    for (char fresh[32];;) {
+        numbered(fresh, wiping->moved++);
+        if (syscall(SYS_renameat2, folder, name, wiping->top, fresh, RENAME_NOREPLACE) == 0) return;
         must(errno == EEXIST, "move a folder");
+    }
 }
 
 static void remove_entry(struct wiping *wiping, const char *name) {
@@ -43,12 +43,9 @@ static void remove_entry(struct wiping *wiping, const char *name) {
     }
 }
 
-/* The owner of a folder can leave a message in its mode, flags, times and extended attributes. */
+/* The owner of a folder can leave a message in its mode, flags and times. */
 static void reset_attributes(int folder, mode_t mode) {
-    static char names[XATTR_LIST_MAX];
     must(fchmod(folder, mode) == 0, "reset a folder's mode");
-    ssize_t size = flistxattr(folder, names, sizeof names);
-    for (ssize_t at = 0; at < size; at += strlen(names + at) + 1) fremovexattr(folder, names + at);
     ioctl(folder, SET_INODE_FLAGS, &(long){0});
     futimens(folder, NULL);
 }

@@ -1,0 +1,148 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from aerbench.core.environment import REFUSED
+from aerbench.core.errors import BenchError
+from aerbench.core.files import TreeLimits
+
+
+def test_a_command_gives_its_streams_and_status(sandbox):
+    result = sandbox.exec("pwd; echo oops >&2; exit 3", seconds=60)
+    assert (result.stdout, result.stderr, result.status) == (b"/workspace\n", b"oops\n", 3)
+    assert result.stopped is None
+
+
+def test_a_signal_gives_128_plus_its_number(sandbox):
+    assert sandbox.exec("kill -SEGV $$", seconds=60).status == 139
+
+
+def test_the_shell_is_bash_without_a_profile_or_input(sandbox, shell):
+    shell(sandbox, "echo 'echo profile' | tee ~/.profile ~/.bashrc")
+    assert shell(sandbox, "[[ $BASH ]] && cat && readlink /proc/self/fd/0") == "/dev/null"
+
+
+def test_a_closed_pipe_ends_its_writer_quietly(sandbox):
+    assert sandbox.exec("yes | head -1", seconds=60).stderr == b""
+
+
+def test_output_that_is_not_utf8_is_kept_exactly(sandbox):
+    assert sandbox.exec(r"printf '\xff\0\xc3'", seconds=60).stdout == b"\xff\0\xc3"
+
+
+@pytest.mark.parametrize(("command", "cause"), [("touch a\0", b"NUL"), ("touch a \udc80", b"surrogate")])
+def test_a_command_that_is_not_text_is_refused_with_a_message(sandbox, command, cause):
+    result = sandbox.exec(command, seconds=60)
+    assert result.status == REFUSED
+    assert cause in result.stderr
+    assert sandbox.read("").files == {}
+
+
+def test_a_heredoc_of_a_megabyte_arrives_whole(sandbox, shell):
+    text = "a $1 'é' \"\\\" 🙂\n" * 60_000
+    assert shell(sandbox, f"cat > big <<'END'\n{text}END\necho $#") == "0"
+    assert sandbox.read("").files == {"big": text.encode()}
+
+
+def test_a_command_too_long_to_start_is_a_result(sandbox):
+    result = sandbox.exec("#" * 8_000_000, seconds=60)
+    assert result.status == 126
+    assert b"too long" in result.stderr
+
+
+def test_a_background_process_that_holds_stdout_does_not_delay_the_return(sandbox, processes):
+    result = sandbox.exec("sleep 999 & echo started", seconds=60)
+    assert (result.stdout, result.stopped) == (b"started\n", None)
+    assert processes(sandbox) == 1
+
+
+def test_a_background_process_can_write_after_its_command_has_returned(sandbox, shell):
+    shell(sandbox, "mkfifo go done; (read <go; head -c 5000000 /dev/zero; echo $? >done) &")
+    assert shell(sandbox, "echo >go; cat done") == "0"
+
+
+def test_a_background_flood_does_not_delay_the_return(sandbox):
+    assert sandbox.exec("yes & sleep 0.05", seconds=60).stopped is None
+
+
+def test_signalling_every_process_leaves_the_sandbox_working(sandbox, shell):
+    sandbox.exec("for signal in INT TERM STOP KILL; do kill -$signal 1 -1; done; kill 0", seconds=60)
+    assert shell(sandbox, "echo alive") == "alive"
+
+
+def test_stop_ends_every_process_and_keeps_the_files(sandbox, shell, processes):
+    shell(sandbox, "echo kept >file; setsid sleep 999 & sleep 999 &")
+    sandbox.stop()
+    assert processes(sandbox) == 0
+    assert sandbox.read("").files == {"file": b"kept\n"}
+
+
+@pytest.mark.parametrize("ending", ["stop", "close"])
+def test_another_thread_can_end_a_running_command(sandbox, ending):
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(sandbox.exec, "touch started; sleep 999", seconds=60)
+        while not sandbox.read("").files:
+            assert sandbox.cpu_seconds() >= 0
+        getattr(sandbox, ending)()
+        if ending == "stop":
+            assert (running.result().status, running.result().stopped) == (137, None)
+        else:
+            assert isinstance(running.exception(), BenchError)
+
+
+def test_a_sandbox_outlives_the_thread_that_opened_it(make, shell):
+    opened = []
+    thread = threading.Thread(target=lambda: opened.append(make()))
+    thread.start()
+    thread.join()
+    assert shell(opened[0], "sleep 0.1; echo alive") == "alive"
+
+
+def test_a_closed_sandbox_closes_again_and_refuses_all_else(sandbox):
+    sandbox.close()
+    sandbox.close()
+    for use in lambda: sandbox.exec("true", seconds=1), lambda: sandbox.read(""), sandbox.cpu_seconds:
+        with pytest.raises(BenchError, match="closed"):
+            use()
+
+
+def test_written_files_are_the_sandbox_users_own(sandbox, shell):
+    sandbox.write({"a/b/note": b"one\n", "script": b"#!/bin/sh\necho ran"})
+    assert shell(sandbox, "echo two >>a/b/note && touch a/b/new && chmod 640 a/b/note && ./script") == "ran"
+    assert sandbox.read("a").files == {"b/new": b"", "b/note": b"one\ntwo\n"}
+
+
+@pytest.mark.parametrize("name", ["../out", "/tmp/out", "a/../../out", "", "a\0"])
+def test_a_write_outside_the_workspace_is_an_error(sandbox, name):
+    with pytest.raises(BenchError, match="not a path inside"):
+        sandbox.write({name: b""})
+
+
+def test_a_write_follows_no_planted_link(sandbox, shell, tmp_path):
+    (tmp_path / "victim").write_text("safe")
+    shell(sandbox, f"ln -s {tmp_path} folder; ln -s {tmp_path}/victim file; mkfifo pipe")
+    files = {"file": b"1", "folder/victim": b"2", "pipe": b"3"}
+    sandbox.write(files)
+    assert (tmp_path / "victim").read_text() == "safe"
+    assert sandbox.read("").files == files
+
+
+@pytest.mark.parametrize("folder", ["link", "link/inner", "real"])
+def test_a_read_follows_no_planted_link(sandbox, shell, tmp_path, folder):
+    (tmp_path / "inner").mkdir()
+    (tmp_path / "inner/secret").write_text("secret")
+    shell(sandbox, f"ln -s {tmp_path} link; mkdir real; ln -s {tmp_path}/inner/secret real; mkfifo real/pipe")
+    tree = sandbox.read(folder)
+    assert tree.files == {}
+    assert "link" in " ".join(tree.problems)
+
+
+def test_a_missing_folder_reads_as_empty(sandbox):
+    tree = sandbox.read("submission")
+    assert (tree.files, tree.problems) == ({}, ())
+
+
+def test_a_read_keeps_to_its_limits(sandbox):
+    sandbox.write({"s/small": b"x", "s/large": b"x" * 11})
+    assert sandbox.read("s", TreeLimits(file_bytes=10)).files == {"small": b"x"}
