@@ -71,6 +71,12 @@ def test_signalling_every_process_leaves_the_sandbox_working(sandbox, shell):
     assert shell(sandbox, "echo alive") == "alive"
 
 
+def test_a_process_that_freezes_all_others_cannot_hang_the_sandbox(sandbox, shell):
+    shell(sandbox, "(sleep 0.1; while :; do kill -STOP -1; done) &")
+    assert any(sandbox.exec("sleep 0.01", seconds=0.3).stopped == "time" for _ in range(1000))
+    assert shell(sandbox, "echo alive") == "alive"
+
+
 def test_stop_ends_every_process_and_keeps_the_files(sandbox, shell, processes):
     shell(sandbox, "echo kept >file; setsid sleep 999 & sleep 999 &")
     sandbox.stop()

@@ -45,6 +45,15 @@ print([line.split()[0] for line in open("/proc/net/route")][1:], socket.gethostn
     assert python(sandbox, code) == "[] sandbox"
 
 
+def test_no_vsock_socket_can_be_made(sandbox):
+    code = "import socket; socket.socket(socket.AF_VSOCK)"
+    assert b"PermissionError" in sandbox.run(["python3", "-c", code], {}, seconds=60).stderr
+
+
+def test_a_program_can_open_a_terminal(sandbox, python):
+    assert python(sandbox, "import os; print(os.isatty(os.openpty()[1]))") == "True"
+
+
 def test_nothing_of_the_driver_is_in_any_environment_or_table(make, shell, monkeypatch, tmp_path):
     monkeypatch.setenv("PROVIDER_KEY", "hunter2")
     monkeypatch.chdir(tmp_path)

@@ -59,7 +59,12 @@ static void pin_all(int from, const char *place) {
     closedir(listing);
 }
 
+static void make_read_only(const char *path, unsigned long flags) {
+    must(mount(NULL, path, NULL, MS_REMOUNT | MS_BIND | MS_RDONLY | flags, NULL) == 0, "protect a folder");
+}
+
 static void mount_places(void) {
+    make_read_only("/dev/pts", MS_NOSUID | MS_NOEXEC); /* bubblewrap's way would also disable the terminals */
     for (size_t i = 0; i < COUNT(places); i++) {
         struct place *place = &places[i];
         int covered = open_folder(AT_FDCWD, place->path); /* holds the view's mounts, such as /tmp/agent */
@@ -70,7 +75,7 @@ static void mount_places(void) {
     /* A bind mount is read-only if its source is. */
     const char *fixed = DISK "/fixed";
     must(mount(fixed, fixed, NULL, MS_BIND, NULL) == 0, "mount the fixed files");
-    must(mount(NULL, fixed, NULL, MS_REMOUNT | MS_BIND | MS_RDONLY | DISK_FLAGS, NULL) == 0, "protect files");
+    make_read_only(fixed, DISK_FLAGS);
     pin_all(open_folder(AT_FDCWD, fixed), places[0].path);
     must(umount2(DISK, MNT_DETACH) == 0 && chdir(places[0].path) == 0, "enter the workspace");
 }
