@@ -24,7 +24,7 @@ def check(folder: Path) -> None:
             f"echo >{folder}/data; cat {folder}/data": b"shown",
             "chmod 777 fixed/file; echo >fixed/file; mv fixed away; cat fixed/file": b"fixed",
             "grep -h ^Cap /proc/{1,self}/status | cut -f2 | sort -u": b"0000000000000000\n",
-            "cat /proc/1/environ || touch /new || touch /dev/new || touch /dev/pts || echo closed": b"closed\n",
+            "cat /proc/1/environ || touch / || touch /dev || touch /dev/pts || echo closed": b"closed\n",
             "head -c 2M /dev/zero >/tmp/big || echo full": b"full\n",
             f"python3 -c '{FORKS}' || echo limited": b"limited\n",
             "mkdir -p a/b/c; chmod 0 a/b a /tmp .": b"",
