@@ -4,6 +4,7 @@ C leaves the order of operands open, so whatever can fault, change state or be c
 in a temporary of its own. No name of a rule or field is in a string, so none survives stripping.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -11,9 +12,12 @@ from importlib.resources import files
 
 from aerbench.blueprint import tree
 from aerbench.blueprint.errors import BlueprintError
+from aerbench.blueprint.pruning import pruned
 from aerbench.blueprint.runtime import wrap
 from aerbench.blueprint.tree import Block, Expr, Function, Type, Unit
 
+_RUNTIME_FILES = ("runtime.c", "runtime_arrays.c", "runtime_numbers.c", "runtime_io.c")
+_DEFINITION = re.compile(r"^(?:/\*.*\n)?RUNTIME [^(]*?(\w+)\(.*\n(?:[ }].*\n)*\n*", re.MULTILINE)
 _TYPES = {Type.INT: "Int ", Type.BYTES: "Array *", Type.LIST: "Array *", Type.NONE: "void "}
 _EMPTY = {Type.INT: "0", Type.BYTES: "new_array(1, 0, 0)", Type.LIST: "new_array(8, 0, 1)"}
 _PURE = {
@@ -37,7 +41,6 @@ def c_text(unit: Unit, main: Function, constants: Sequence[int] | None) -> str:
         )
     status = f"{main.name}()" if main.result is Type.INT else f"({main.name}(), 0)"
     lines = [
-        _runtime(),
         "/* Not static and not const, so that the compiler can't fold these into the code. */",
         f"Int rule_constants[] = {{{', '.join(map(_number, [*table, 0]))}}};",
         *writer.literals,
@@ -50,7 +53,8 @@ def c_text(unit: Unit, main: Function, constants: Sequence[int] | None) -> str:
         f"    return (int)({status} & 255);",
         "}\n",
     ]
-    return "\n".join(lines)
+    program = "\n".join(lines)
+    return f"{pruned(_runtime(), _DEFINITION, program)}\n{program}"
 
 
 def rule_constants(unit: Unit) -> tuple[int, ...]:
@@ -59,9 +63,7 @@ def rule_constants(unit: Unit) -> tuple[int, ...]:
 
 @cache
 def _runtime() -> str:
-    return "\n".join(
-        files(__package__).joinpath(name).read_text("utf-8") for name in ("runtime.c", "runtime_io.c")
-    )
+    return "\n".join(files(__package__).joinpath(name).read_text("utf-8") for name in _RUNTIME_FILES)
 
 
 def _number(value: int) -> str:
@@ -111,12 +113,12 @@ class _Writer:
         self.lines.append("    " * self._indent + text)
 
     @contextmanager
-    def _braces(self, head: str) -> Iterator[None]:
-        self._line(f"{head} {{".lstrip(" "))
+    def _braces(self, head: str, tail: str = "") -> Iterator[None]:
+        self._line(head + " {")
         self._indent += 1
         yield
         self._indent -= 1
-        self._line("}")
+        self._line("}" + tail)
 
     def _fresh(self) -> str:
         self._temporaries += 1
@@ -264,7 +266,7 @@ class _Writer:
         if len(node.operators) == 1:
             return self._hold(Type.INT, f"{left} {node.operators[0]} {self._named(node.operands[1])}")
         result = self._hold(Type.INT, "0")
-        with self._once():
+        with self._braces("do", " while (0);"):
             for operator, operand in zip(node.operators, node.operands[1:], strict=True):
                 right = self._named(operand)
                 self._line(f"if (!({left} {operator} {right})) break;")
@@ -294,9 +296,3 @@ class _Writer:
             self._line(f"if ({self._value(node.test)} == 0) continue;")
             self._line(f"push({result}, {self._value(node.element)});")
         return result
-
-    @contextmanager
-    def _once(self) -> Iterator[None]:
-        with self._braces("do"):
-            yield
-        self.lines[-1] += " while (0);"

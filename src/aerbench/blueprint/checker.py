@@ -122,6 +122,7 @@ class _Checker:
                 pass
             case ast.FunctionDef(name=name) if name not in library.definitions:
                 check_header(piece.node)
+                library.defaults[name] = [library.evaluate(each) for each in piece.node.args.defaults]
                 library.definitions[name] = piece
             case ast.FunctionDef():
                 raise Flaw("it is defined twice. Remove one.")

@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable
 
 from aerbench.blueprint.errors import Flaw
-from aerbench.blueprint.runtime import ARRAY_BYTES, wrap
+from aerbench.blueprint.runtime import wrap
 from aerbench.blueprint.tree import Expr, Int, Op, Table, Text, Texts
 
 _ARITHMETIC: dict[str, Callable[[int, int], int]] = {
@@ -20,7 +20,7 @@ _ARITHMETIC: dict[str, Callable[[int, int], int]] = {
     "<<": lambda value, by: value << min(by, 64),
     "power": lambda base, exponent: pow(base, exponent, 2**64),
 }
-_SMALL = ARRAY_BYTES // 256
+_SMALL = 1024
 """The longest table that is converted here, where no steps are counted."""
 
 

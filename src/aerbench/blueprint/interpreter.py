@@ -10,6 +10,8 @@ from aerbench.blueprint.tree import Unit
 from aerbench.core.environment import Observation
 from aerbench.core.files import Files
 
+_BATCH = 8
+
 Namespace = dict[str, Any]
 """The globals of the runtime and of one program: its whole state."""
 
@@ -46,18 +48,25 @@ def _runtime() -> CodeType:
     return compile(runtime_text(), "<blueprint runtime>", "exec", dont_inherit=True)
 
 
+def _compiled(text: str) -> list[CodeType]:
+    """In batches, as the compiler needs hundreds of bytes for each character that it holds at once."""
+    parts = text.split("\n\n\n")
+    batches = ["\n".join(parts[at : at + _BATCH]) for at in range(0, len(parts), _BATCH)]
+    return [compile(batch, "<blueprint>", "exec", dont_inherit=True) for batch in batches]
+
+
 class Interpreter:
     def __init__(self, unit: Unit) -> None:
         self.unit = unit
         self.text = program_text(unit)
-        self._code = compile(self.text, "<blueprint>", "exec", dont_inherit=True)
+        self._code = _compiled(self.text)
         self._idle: list[Namespace] = []
         """Namespaces between runs. Reusing one keeps CPython's specialised bytecode valid."""
 
     def namespace(self) -> Namespace:
         space: Namespace = {"__name__": "blueprint"}
-        exec(_runtime(), space)
-        exec(self._code, space)
+        for code in (_runtime(), *self._code):
+            exec(code, space)
         space["disk"] = MemoryDisk({})
         space["reset"]()
         return space
@@ -71,7 +80,7 @@ class Interpreter:
         rules = {name: space[name] for name in skipped}
         disk, output = MemoryDisk(files), bytearray()
         arguments = [each.encode(errors="surrogateescape") for each in args]
-        space.update(dict.fromkeys(skipped, int))
+        space.update(dict.fromkeys(skipped, lambda: False))
         space.update(steps=space["RUN_STEPS"], disk=disk, output=output, arguments=arguments)
         status, message = space["outcome"](space[main])
         space.update(rules)

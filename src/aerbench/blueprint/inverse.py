@@ -18,22 +18,23 @@ def invert(decode: ast.expr, constant: Callable[[ast.expr], int | None]) -> ast.
     named `value` that `decode` mentions.
     """
     result: ast.expr = ast.copy_location(ast.Name("raw"), decode)
+    holders = _holding_raw(decode)
     step = decode
-    while not (isinstance(step, ast.Name) and step.id == "raw"):
-        step, result = _undo(step, result, constant)
+    while not _is_raw(step):
+        step, result = _undo(step, result, holders, constant)
         ast.copy_location(result, decode)
     return result
 
 
 def _undo(
-    step: ast.expr, result: ast.expr, constant: Callable[[ast.expr], int | None]
+    step: ast.expr, result: ast.expr, holders: set[ast.AST], constant: Callable[[ast.expr], int | None]
 ) -> tuple[ast.expr, ast.expr]:
     """The operand of `step` that holds `raw`, and its value when the whole step's is `result`."""
     if isinstance(step, ast.UnaryOp) and not isinstance(step.op, ast.Not):
         return step.operand, ast.UnaryOp(step.op, result)
-    if not isinstance(step, ast.BinOp) or _has_raw(step.left) == _has_raw(step.right):
+    if not isinstance(step, ast.BinOp) or (step.left in holders) == (step.right in holders):
         raise Flaw(_NEEDED)
-    on_left = _has_raw(step.left)
+    on_left = step.left in holders
     inner, other = (step.left, step.right) if on_left else (step.right, step.left)
     match step.op:
         case ast.BitXor() | ast.BitAnd():
@@ -49,5 +50,13 @@ def _undo(
     raise Flaw(_NEEDED)
 
 
-def _has_raw(node: ast.expr) -> bool:
-    return any(isinstance(each, ast.Name) and each.id == "raw" for each in ast.walk(node))
+def _is_raw(node: ast.AST) -> bool:
+    return isinstance(node, ast.Name) and node.id == "raw"
+
+
+def _holding_raw(decode: ast.expr) -> set[ast.AST]:
+    holders: set[ast.AST] = set()
+    for node in reversed(list(ast.walk(decode))):
+        if _is_raw(node) or not holders.isdisjoint(ast.iter_child_nodes(node)):
+            holders.add(node)
+    return holders

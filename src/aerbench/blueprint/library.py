@@ -57,10 +57,12 @@ class Library:
         self.variables: dict[str, Var | Flaw] = {}
         self.constants: dict[str, Expr | Flaw] = {}
         self.definitions: dict[str, Piece] = {}
+        self.defaults: dict[str, list[Expr]] = {}
         self.instances: dict[str, dict[Signature, Instance | Flaw]] = defaultdict(dict)
         self.commands: dict[bytes, str] = {}
         """The function that applies each command, for the commands that some code applies."""
         self._open: set[str] = set()
+        self._in_constant = False
 
     def shared(self, scope: Scope, name: str) -> Var | None:
         found = self.variables.get(name)
@@ -84,6 +86,8 @@ class Library:
         if piece is None:
             return None
         label = piece_label(piece)
+        if self._in_constant:
+            raise Flaw(f"a constant can't call {label}. Call it where the value is needed.")
         if isinstance(piece.node, Flaw):
             raise piece.node.passed_on(label)
         if name in self._open:
@@ -106,13 +110,17 @@ class Library:
         rest = names[len(args) :]
         if len(args) > len(names) or list(keywords) != [name for name in rest if name in keywords]:
             raise Flaw(f"{node.name}() takes ({', '.join(names)[:200]}), in that order.")
-        defaults = dict(zip(reversed(names), reversed(node.args.defaults), strict=False))
+        defaults = dict(zip(reversed(names), reversed(self.defaults[node.name]), strict=False))
         if missing := [name for name in rest if name not in keywords and name not in defaults]:
             raise Flaw(f"{node.name}() needs a value for {quoted(missing[0])}.")
-        return args + [keywords.get(name) or self.evaluate(defaults[name]) for name in rest]
+        return args + [keywords.get(name) or defaults[name] for name in rest]
 
     def evaluate(self, node: ast.expr) -> Expr:
-        return fold(expression(Scope(self), node))
+        self._in_constant = True
+        try:
+            return fold(expression(Scope(self), node))
+        finally:
+            self._in_constant = False
 
     def instance(self, name: str, signature: Signature) -> Instance | Flaw:
         known = self.instances[name]

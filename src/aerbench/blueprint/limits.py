@@ -9,7 +9,7 @@ NAME_LENGTH = 64
 ENTRY_CHARACTERS = 20_000
 """For one `when`, `do`, `decode` or `encode`."""
 FUNCTIONS_CHARACTERS = 200_000
-TOTAL_CHARACTERS = 500_000
+TOTAL_CHARACTERS = 300_000
 
 # These keep our own recursion, and the Python that we generate, inside what CPython accepts.
 SYNTAX_DEPTH = 300
@@ -28,6 +28,9 @@ FILE_SPAN = 2**18
 FIELD_COUNT = 2**16
 TOTAL_COUNT = 2**18
 
-MACHINE_STEPS = 4_000_000
+MACHINE_STEPS = 10_000_000
 ENTRY_STEPS = 100_000
 """What a forgiving machine gives to one rule or codec, each time that it runs."""
+ENDLESS_ENTRIES = 20
+SHORT_ENTRY_STEPS = 1_000
+"""What it gives once that many have run out, so that a crowd of endless rules can't starve the plain ones."""

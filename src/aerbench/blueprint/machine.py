@@ -35,6 +35,7 @@ class Machine:
         self._errors = (space["Trap"], space["Exit"], *space["CAUSES"])
         self._noted: set[str] = set()
         self._endless: set[str] = set()
+        self._entry_steps = limits.ENTRY_STEPS
 
     def __getitem__(self, name: str) -> Any:
         """A field's integer, a copy of an array field's list, or an input's bytes."""
@@ -96,8 +97,8 @@ class Machine:
             name, allowed = entry.function.name, self.steps_left
             if name in self._endless:
                 continue
-            if self._forgiving and allowed > limits.ENTRY_STEPS:
-                allowed = min(allowed, limits.ENTRY_STEPS + _STEPS_PER_ITEM * (entry.items - 1))
+            if self._forgiving:
+                allowed = min(allowed, self._entry_steps + _STEPS_PER_ITEM * (entry.items - 1))
             space["steps"] = left = allowed - entry.cost
             try:
                 if left < 0:
@@ -123,6 +124,8 @@ class Machine:
             raise Fault(message) from None
         if self._space["steps"] < 0:
             self._endless.add(entry.function.name)
+        if len(self._endless) >= limits.ENDLESS_ENTRIES:
+            self._entry_steps = limits.SHORT_ENTRY_STEPS
         if message not in self._noted:
             self._noted.add(message)
             self.faults.append(message)

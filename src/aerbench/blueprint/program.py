@@ -12,7 +12,7 @@ from aerbench.blueprint.errors import BlueprintError
 from aerbench.blueprint.interpreter import Interpreter
 from aerbench.blueprint.machine import Machine
 from aerbench.blueprint.model import Blueprint
-from aerbench.blueprint.python_text import runtime_text
+from aerbench.blueprint.python_text import stand_alone_text
 from aerbench.blueprint.tree import Function, Unit
 from aerbench.core.environment import Observation
 from aerbench.core.files import Files
@@ -57,8 +57,7 @@ class Program:
 
     def to_python(self) -> str:
         """A stand-alone program, with the command line of the native target."""
-        launch = f'if __name__ == "__main__":\n    reset()\n    start({self._main.name})\n'
-        return "\n\n".join([runtime_text(), self._interpreter.text, launch])
+        return stand_alone_text(self._interpreter.text, self._main)
 
     def to_c(self, constants: Sequence[int] | None = None) -> str:
         """C99 source. `constants` takes the place of `Program.constants`, and changes nothing else."""

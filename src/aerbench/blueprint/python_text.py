@@ -1,12 +1,16 @@
 """The Python back end. Nothing of the source appears in its text but prefixed names and literals."""
 
+import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
 from aerbench.blueprint import tree
+from aerbench.blueprint.pruning import pruned
 from aerbench.blueprint.tree import HIGHEST, LOWEST, Block, Expr, Type
 
+_DEFINITION = re.compile(r"^def (\w+).*\n(?: .*\n|\n)*", re.MULTILINE)
 _RENAMED = {"list": "make_list", "range": "count_up"}
 _EMPTY = {Type.INT: "0", Type.BYTES: "Bytes()", Type.LIST: "[]"}
 _MODULAR = ("+", "-", "*", "&", "|", "^")
@@ -38,6 +42,11 @@ def runtime_text() -> str:
     package = files(__package__)
     text = "\n\n".join(package.joinpath(name).read_text("utf-8") for name in ("runtime.py", "runtime_io.py"))
     return "".join(line for line in text.splitlines(keepends=True) if not line.startswith("from "))
+
+
+def stand_alone_text(program: str, main: tree.Function) -> str:
+    program += f'\n\nif __name__ == "__main__":\n    reset()\n    start({main.name})\n'
+    return f"{pruned(runtime_text(), _DEFINITION, program).rstrip()}\n\n\n{program}"
 
 
 def program_text(unit: tree.Unit) -> str:
@@ -160,13 +169,20 @@ class _Writer:
         return _Code(f"[{self.value(node.element)} {self.head(node.each)}{only}]")
 
     def literal(self, node: tree.Text | tree.Table | tree.Texts) -> str:
-        if isinstance(node, tree.Text) and len(node.value) <= _SHORT_LITERAL:
-            return repr(node.value)
-        if id(node) not in self.literals:
-            value = node.value if isinstance(node, tree.Text) else node.values
-            text = repr(list(value) if isinstance(node, tree.Table) else value)
-            self.literals[id(node)] = f"LITERAL_{len(self.literals)}", text
-        return self.literals[id(node)][0]
+        if isinstance(node, tree.Text):
+            return self.text(node.value)
+        if isinstance(node, tree.Table):
+            return self.named(node.values, lambda: repr(list(node.values)))
+        return self.named(node.values, lambda: f"({', '.join(map(self.text, node.values))},)")
+
+    def text(self, value: bytes) -> str:
+        return repr(value) if len(value) <= _SHORT_LITERAL else self.named(value, lambda: repr(value))
+
+    def named(self, value: object, write: Callable[[], str]) -> str:
+        if id(value) not in self.literals:
+            text = write()
+            self.literals[id(value)] = f"LITERAL_{len(self.literals)}", text
+        return self.literals[id(value)][0]
 
     def operation(self, node: tree.Op) -> _Code:
         match node.name, node.args:

@@ -1,6 +1,6 @@
 """What generated Python stands on: integers, arrays, and the count of steps.
 
-`runtime.c` has the same functions, with the same faults and the same charges in the same order. This text
+The C runtime has the same functions, with the same faults and the same charges in the same order. This text
 is also the head of each stand-alone program, so it imports nothing.
 """
 

@@ -1,10 +1,10 @@
-/* The program built-ins of generated C, the twins of those in runtime_io.py. It follows runtime.c. */
+/* The program built-ins of generated C, the twins of those in runtime_io.py. It comes last. */
 
 #define OUTPUT_BYTES (1 << 20)
 #define PATH_BYTES 255
 
 static Array arguments;
-static Int printed;
+INTERNAL Int printed;
 
 RUNTIME void begin(int argc, char **argv) {
     arguments.items = argv + 1;

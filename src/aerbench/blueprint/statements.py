@@ -8,7 +8,7 @@ from aerbench.blueprint.builtins import ONE, ZERO, converted
 from aerbench.blueprint.errors import Flaw
 from aerbench.blueprint.expressions import condition, expression, kept, loop_head, slice_bounds
 from aerbench.blueprint.operators import binary
-from aerbench.blueprint.scope import ARRAYS, WORK_PER_STEP, Scope, steps_for
+from aerbench.blueprint.scope import ARRAYS, VALUES, WORK_PER_STEP, Scope, owned, steps_for
 from aerbench.blueprint.tree import (
     Assign,
     Block,
@@ -57,7 +57,7 @@ class Statements:
         block = self.block(nodes)
         if self.result is Type.NONE or isinstance(block[-1], Return):
             return block
-        return (*block, Return(_EMPTY[self.result]))
+        return (*block, Return(_EMPTY.get(self.result)))
 
     def block(self, nodes: list[ast.stmt]) -> Block:
         checked: list[Stmt] = []
@@ -125,15 +125,17 @@ class Statements:
             if not bare:
                 raise Flaw("a rule returns nothing. Assign the value to a field.")
             return (Return(ONE),)
-        value = None if bare or node.value is None else kept(self.scope, node.value)
-        kind = value.type if value else Type.NONE
+        value = None if bare or node.value is None else owned(expression(self.scope, node.value))
+        kind = (
+            Type.NONE if value is None or value.type is Type.NONE else self.scope.require(value, *VALUES).type
+        )
         if self.returns and kind is not self.result and self.scope.typed:
             raise Flaw(
                 f"this returns {kind.value}, but an earlier line returns {self.result.value}. Use one."
             )
         self.result = kind
         self.returns += 1
-        return (Return(value),)
+        return (Do(value), Return()) if value and kind is Type.NONE else (Return(value),)
 
     def _do(self, node: ast.Expr) -> Block:
         if isinstance(node.value, ast.Constant):
