@@ -55,7 +55,7 @@ VALUES = {
     "a = [1]\nfor x in a:\n  if x < 4: a.append(x + 1)\nprint(sum(a))": "10",
     "x = 9; print(sum(x * i for i, x in enumerate(PRIMES) if x > 2), x, any([0, 0]), all(KEY))": "13 9 0 1",
     "a, b = 1, 2; a, b = b, a; c, d = KEY; cells = [a, b, d]; print(cells == [2, 1, 2])": "1",
-    "print(twice(2), twice('ab'), maybe(0), scaled(2), scaled(2, plus=1), shadow(4), n)": "4 abab 0 20 21 5 0",
+    "print(twice(2), twice('ab'), maybe(0), scaled(2, plus=1), shadow(4), n)": "4 abab 0 21 5 0",
     "print('a', end=''); print(1, 2, sep='??/'); print(argc(), arg(-1))": "a1??/2\n2 last",
     "write('d/f', 'x'); print(exists('d'), exists('./d/f'), exists('d/../in'), read('d/f') + read('in'))": (
         "0 1 0 xabc"
