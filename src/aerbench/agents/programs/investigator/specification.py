@@ -1,0 +1,62 @@
+"""Writes the findings as `semantic_spec.yaml`."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from textwrap import indent
+
+from .fields import Field
+from .findings import Findings, Procedure
+
+_SURE = 0.98
+_UNFINISHED = 0.8
+_CONTRADICTED = 0.3
+
+
+def specification(findings: Findings, procedures: Sequence[Procedure]) -> str:
+    checksum = findings.game.envelope.checksum if findings.game else None
+    fields = [*findings.fields, *([checksum.field] if checksum else [])]
+    text = _section("fields", [_field(field) for field in fields])
+    text += _section("rules", [rule for procedure in procedures for rule in _rules(procedure, findings)])
+    return text + (f"functions: |\n{indent(checksum.definition(), '  ')}" if checksum else "")
+
+
+def _section(title: str, entries: Sequence[str]) -> str:
+    return f"{title}:{'' if entries else ' []'}\n" + "".join(entries)
+
+
+def _entry(items: Mapping[str, object]) -> str:
+    return "  - " + "    ".join(f"{key}: {json.dumps(value)}\n" for key, value in items.items())
+
+
+def _field(field: Field) -> str:
+    items: dict[str, object] = {"name": field.name, "offset": field.offset, "size": field.size}
+    if field.size > 1:
+        items["order"] = field.order
+    if field.signed:
+        items["signed"] = True
+    if field.bit is not None:
+        items["bits"] = [field.bit, field.bit]
+    if field.key:
+        items |= {"decode": f"raw ^ {field.key:#x}", "encode": f"value ^ {field.key:#x}"}
+    if field.bias:
+        items |= {"decode": f"raw - {field.bias}", "encode": f"value + {field.bias}"}
+    if field.role == "checksum":
+        items["encode"] = "checksum_of(data)"
+    if field.label:
+        items["shown_as"] = field.label
+    return _entry(items | {"role": field.role, "confidence": _SURE, "evidence": sorted(set(field.evidence))})
+
+
+def _rules(procedure: Procedure, findings: Findings) -> Iterator[str]:
+    for number, rule in enumerate(procedure.rules, 1):
+        doubted = any(effect.name in procedure.doubtful for effect in rule.effects)
+        yield _entry(
+            {
+                "name": f"{procedure.command}_{number}",
+                "command": procedure.command,
+                "when": rule.condition.text("", findings.flags),
+                "do": "; ".join(effect.text("") for effect in rule.effects),
+                "confidence": _CONTRADICTED if doubted else _UNFINISHED if findings.stopped else _SURE,
+                "evidence": rule.evidence,
+            }
+        )
