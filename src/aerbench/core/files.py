@@ -1,5 +1,6 @@
 """Folders as plain data, and reading one that an untrusted program wrote."""
 
+import hashlib
 import os
 import stat
 from collections.abc import Mapping
@@ -16,6 +17,9 @@ class Tree:
 
     files: Files = field(default_factory=dict)
     problems: tuple[str, ...] = ()
+
+    def hashes(self) -> dict[str, str]:
+        return {name: hashlib.sha256(data).hexdigest() for name, data in self.files.items()}
 
 
 @dataclass(frozen=True)
@@ -117,7 +121,7 @@ class _Reader:
 
     def _file(self, folder: int, path: tuple[str, ...]) -> None:
         try:
-            with open(os.open(path[-1], self._FLAGS, dir_fd=folder), "rb", buffering=0) as file:
+            with os.fdopen(os.open(path[-1], self._FLAGS, dir_fd=folder), "rb", buffering=0) as file:
                 status = os.fstat(file.fileno())
                 if not stat.S_ISREG(status.st_mode):
                     self._skip(path, "is not a regular file")

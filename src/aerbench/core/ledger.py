@@ -1,0 +1,90 @@
+"""An episode's events: append-only JSON Lines, each hashing the one before.
+
+A line is a JSON object that ends `,"hash":"<64 hex digits>"}`. The hash is SHA-256 of the previous line's hash
+(nothing, for the first line) followed by all of this line's bytes before that ending.
+"""
+
+import base64
+import hashlib
+import json
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from aerbench.core.errors import AerError
+
+FORMAT = 1
+Event = Mapping[str, Any]
+_ENDING = b',"hash":"%s"}\n'
+_ENDING_BYTES = len(_ENDING % bytes(64))
+_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+
+
+class BrokenLedger(AerError):
+    """A line is not what was written."""
+
+
+def to_json(value: object) -> bytes:
+    """Always valid UTF-8: a lone surrogate, which no strict JSON reader accepts, becomes a question mark."""
+    return _ENCODER.encode(value).encode(errors="replace")
+
+
+def store_output(data: bytes) -> str | dict[str, str]:
+    """Output stays readable where it is UTF-8, and exact where it isn't."""
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return {"base64": base64.b64encode(data).decode()}
+
+
+def load_output(stored: str | Mapping[str, str]) -> bytes:
+    return stored.encode() if isinstance(stored, str) else base64.b64decode(stored["base64"])
+
+
+def _link(previous: bytes, body: bytes) -> bytes:
+    return hashlib.sha256(previous + body).hexdigest().encode()
+
+
+class Ledger:
+    """Writes each event through to the file and keeps none in memory."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._file = path.open("xb")
+        self._head = b""
+        self._count = 0
+        self._size = 0
+
+    @property
+    def head(self) -> str:
+        return self._head.decode()
+
+    def append(self, kind: str, details: Event) -> int:
+        """Returns the event's position, for `event_at`."""
+        body = to_json({"n": self._count, "kind": kind, **details})[:-1]
+        self._head = _link(self._head, body)
+        position = self._size
+        self._size += self._file.write(body + _ENDING % self._head)
+        self._file.flush()
+        self._count += 1
+        return position
+
+    def event_at(self, position: int) -> Event:
+        with self.path.open("rb") as file:
+            file.seek(position)
+            event: Event = json.loads(file.readline())
+        return event
+
+    def close(self) -> None:
+        self._file.close()
+
+
+def read_ledger(path: Path) -> Iterator[Event]:
+    """Yields the events, each after checking its hash."""
+    head = b""
+    with path.open("rb") as file:
+        for number, line in enumerate(file, 1):
+            head = _link(head, line[:-_ENDING_BYTES])
+            if line[-_ENDING_BYTES:] != _ENDING % head:
+                raise BrokenLedger(f"{path}, line {number}: the hash doesn't match. The ledger was changed.")
+            yield json.loads(line)

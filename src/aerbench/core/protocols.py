@@ -1,0 +1,63 @@
+"""The parts that plug into the core."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol, TypeVar
+
+from aerbench.core.environment import Environment
+from aerbench.core.evidence import Evidence
+from aerbench.core.files import Tree
+from aerbench.core.keys import Key
+from aerbench.core.scores import AgentOutcome, Record, Scores
+from aerbench.core.session import Session
+from aerbench.core.task import Settings, Task
+
+Job = TypeVar("Job")
+Done = TypeVar("Done")
+
+
+@dataclass(frozen=True)
+class Checked:
+    """What `./check` tells the agent."""
+
+    text: str
+    passed: bool
+    cpu_seconds: float
+
+
+class Suite(Protocol):
+    @property
+    def summary(self) -> str: ...
+
+    @property
+    def levels(self) -> Sequence[int]: ...
+
+    @property
+    def score_names(self) -> Sequence[str]: ...
+
+    def make(self, key: Key, settings: Settings) -> Task:
+        """The same key and settings always give the same task."""
+
+    def open(self, task: Task, seed: int) -> Environment: ...
+
+    def grade(self, task: Task, record: Record, *, hidden: tuple[Path, ...] = ()) -> Scores:
+        """`hidden` names host folders that the submission must not see when it runs."""
+
+    def check(
+        self, submission: Tree, evidence: Evidence, numbers: Sequence[int], *, hidden: tuple[Path, ...] = ()
+    ) -> Checked:
+        """Replays a submission against the agent's own experiments. It isn't given the task."""
+
+
+class Agent(Protocol):
+    def run(self, session: Session) -> AgentOutcome: ...
+
+
+class Executor(Protocol):
+    def map(self, work: Callable[[Job, Path], Done], jobs: Iterable[Job]) -> Iterator[tuple[Done, Path]]:
+        """Yields results as they finish, drawing jobs only as workers come free.
+
+        `work` gets an empty folder for output that is too large to return. The caller finds that output in the
+        folder that comes with the result, until it asks for the next one.
+        """

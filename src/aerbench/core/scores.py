@@ -1,0 +1,32 @@
+"""What an episode leaves, and what it is worth."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from aerbench.core.files import Tree
+
+AgentOutcome = Literal["submitted", "budget_spent", "gave_up", "crashed"]
+"""Of the agent's making: graded on what the workspace holds, and counted."""
+Outcome = AgentOutcome | Literal["bench_error"]
+
+
+@dataclass(frozen=True)
+class Record:
+    submission: Tree
+    ledger: Path | None = None
+    """None for a submission that is graded on its own."""
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Each score is in [0, 1]. None is "not measured", which 0 never stands for."""
+
+    score: float
+    scores: Mapping[str, float | None]
+    measures: Mapping[str, float | None]
+    """Figures that stand beside the scores and don't enter `score`."""
+    solved: bool
+    problems: tuple[str, ...]
+    """What was wrong with the submission's form. Safe to share: it holds no truth."""

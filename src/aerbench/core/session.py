@@ -1,0 +1,133 @@
+"""The only door between an agent and its task. It charges the budget and writes the ledger."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from aerbench.core.budget import Budget, Meter, Resource, Spent
+from aerbench.core.environment import Arguments, Environment, Observation, Tool
+from aerbench.core.errors import BudgetSpent
+from aerbench.core.evidence import Evidence
+from aerbench.core.files import Files, Tree
+from aerbench.core.ledger import Event, Ledger, store_output, to_json
+from aerbench.core.sandbox import Result, Sandbox
+from aerbench.core.scores import AgentOutcome, Record
+from aerbench.core.task import SUBMISSION
+
+
+class Session:
+    """Synchronous and passive: whoever holds it owns the loop.
+
+    Safe across threads, since a command that `shell` is waiting for reaches `call` from another one.
+    """
+
+    def __init__(
+        self, *, brief: str, environment: Environment, workspace: Sandbox, budget: Budget, ledger: Ledger
+    ) -> None:
+        self.brief = brief
+        self.evidence = Evidence(ledger)
+        self.meter = Meter(budget)
+        self._environment = environment
+        self._workspace = workspace
+        self._ledger = ledger
+        self._lock = threading.RLock()
+        self._workspace_cpu = 0.0
+        self._ran_out: set[Resource] = set()
+        self._finished = False
+
+    @property
+    def tools(self) -> Sequence[Tool]:
+        return self._environment.tools
+
+    def call(self, name: str, arguments: Arguments) -> Observation:
+        """One action. A call that names no tool, or isn't JSON, is refused and is not an action."""
+        with self._lock:
+            self._require_budget()
+            if not self.meter.left("actions"):
+                raise self._spent("actions")
+            if problem := self._malformed(name, arguments):
+                self._record("refusal", {"reason": problem})
+                return Observation.refusal(problem)
+            observation = self._environment.call(name, arguments)
+            self.meter.actions += 1
+            self.evidence.add(name, arguments, observation, seconds=self.meter.seconds)
+            return observation
+
+    def shell(self, command: str, *, seconds: float | None = None) -> Result:
+        """Runs a shell line in the workspace. It is metered, and it isn't an action."""
+        self.spent()
+        self._require_budget()
+        time_left = self.meter.left("seconds")
+        result = self._workspace.exec(
+            command,
+            seconds=time_left if seconds is None else min(seconds, time_left),
+            cpu_seconds=self.meter.left("cpu_seconds"),
+        )
+        output = {"stdout": store_output(result.stdout), "stderr": store_output(result.stderr)}
+        self._record(
+            "shell", {"command": command, "status": result.status, "stopped": result.stopped, **output}
+        )
+        self.spent()
+        if resource := self.meter.exhausted():
+            self._spent(resource)
+        return result
+
+    def write(self, files: Files) -> None:
+        self._workspace.write(files)
+        self._record("write", {"files": sorted(files)})
+
+    def note(self, text: str) -> None:
+        self._record("note", {"text": text})
+
+    def submission(self) -> Tree:
+        return self._workspace.read(SUBMISSION)
+
+    def charge_cpu(self, seconds: float) -> None:
+        """For work that the bench does elsewhere on the agent's behalf."""
+        with self._lock:
+            self.meter.cpu_seconds += seconds
+
+    def spent(self) -> Spent:
+        with self._lock:
+            before, self._workspace_cpu = self._workspace_cpu, self._workspace.cpu_seconds()
+            self.meter.cpu_seconds += self._workspace_cpu - before
+            return self.meter.spent()
+
+    def finish(self, outcome: AgentOutcome) -> tuple[AgentOutcome, Spent, Record]:
+        """Ends the agent's processes and takes what the workspace holds."""
+        self._workspace.stop()
+        with self._lock:
+            spent, submission = self.spent(), self.submission()
+            outcome = "budget_spent" if self._ran_out else outcome
+            self._record(
+                "end", {"outcome": outcome, "spent": asdict(spent), "submission": submission.hashes()}
+            )
+            self._finished = True
+        return outcome, spent, Record(submission, self._ledger.path)
+
+    def _malformed(self, name: str, arguments: object) -> str | None:
+        names = [tool.name for tool in self.tools]
+        if name not in names:
+            return f"unknown tool {name!r}. Choose from {', '.join(names)}."
+        try:
+            to_json(arguments)
+        except (TypeError, ValueError, RecursionError):
+            return "the arguments are not JSON."
+        return None if isinstance(arguments, dict) else "the arguments must be a JSON object."
+
+    def _require_budget(self) -> None:
+        if self._finished:
+            raise BudgetSpent("the episode is over")
+        if resource := self.meter.exhausted():
+            raise self._spent(resource)
+
+    def _spent(self, resource: Resource) -> BudgetSpent:
+        with self._lock:
+            if resource not in self._ran_out:
+                self._ran_out.add(resource)
+                self._record("budget_spent", {"resource": resource})
+        return BudgetSpent(self.meter.explain(resource))
+
+    def _record(self, kind: str, details: Event) -> None:
+        with self._lock:
+            self._ledger.append(kind, {"seconds": round(self.meter.seconds, 3), **details})

@@ -1,0 +1,104 @@
+"""A task: a public half for the agent and a private half for the grader."""
+
+import shutil
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from aerbench.core import stored
+from aerbench.core.budget import Budget
+from aerbench.core.errors import InputError
+from aerbench.core.files import Files, into, read_tree, under, write_tree
+
+BRIEF = "TASK.md"
+SUBMISSION = "submission"
+"""The workspace's folder that is graded."""
+_CARD = "task.json"
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What a suite is asked to make."""
+
+    level: int = 2
+    base: bool = False
+    """The unmutated program, which the manual describes."""
+
+
+@dataclass(frozen=True)
+class Card:
+    """What anybody may know of a task."""
+
+    id: str
+    suite: str
+    settings: Settings
+    budget: Budget
+
+
+@dataclass(frozen=True)
+class Task:
+    card: Card
+    public: Files
+    private: Files
+    """Holds a perfect submission in `solution/`, and submissions of known worth in `controls/<name>/`."""
+
+    @property
+    def solution(self) -> Files:
+        return under("solution", self.private)
+
+    def control(self, name: str) -> Files:
+        return under(f"controls/{name}", self.private)
+
+    def secret_file(self, name: str) -> bytes:
+        if name not in self.private:
+            raise InputError(f"task {self.card.id} has no private/{name}. Generate it again.")
+        return self.private[name]
+
+    def brief(self, budget: Budget) -> str:
+        """The brief, stating the budget that is in force."""
+        return self.public[BRIEF].decode().replace(self.card.budget.describe(), budget.describe())
+
+    def save(self, parent: Path) -> Path:
+        """Writes `parent/<id>`, whole or not at all. An equal task that is already there is kept."""
+        folder = parent / self.card.id
+        if folder.exists():
+            if Task.load(folder) != self:
+                raise InputError(f"{folder} holds something else. Remove it, or choose another --out.")
+            return folder
+        parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=parent, prefix=".") as scratch:
+            draft = Path(scratch, "task")
+            files = {**into("public", self.public), **into("private", self.private)}
+            write_tree(draft, {_CARD: stored.dump(self.card), **files})
+            (draft / "private").chmod(0o700)
+            shutil.move(draft, folder)
+        return folder
+
+    @classmethod
+    def load(cls, folder: Path) -> "Task":
+        card = read_card(folder)
+        public, private = _read_half(folder / "public"), _read_half(folder / "private")
+        if BRIEF not in public:
+            raise InputError(f"{folder} has no public/{BRIEF}. Generate the task again.")
+        return cls(card, public, private)
+
+
+def is_task(folder: Path) -> bool:
+    return (folder / _CARD).is_file()
+
+
+def read_card(folder: Path) -> Card:
+    if not is_task(folder):
+        raise InputError(
+            f"{folder} is not a task: it has no {_CARD}. Give a folder that `aer generate` made."
+        )
+    return stored.load(Card, (folder / _CARD).read_bytes(), name=str(folder / _CARD))
+
+
+def _read_half(half: Path) -> Files:
+    if not half.is_dir():
+        raise InputError(f"{half} is missing. A task needs both its halves to be run or graded.")
+    tree = read_tree(half)
+    if tree.problems:
+        raise InputError(f"{half}: {tree.problems[0]}. Generate the task again.")
+    return tree.files
