@@ -1,0 +1,14 @@
+"""Generators and collections of tasks."""
+
+from aerbench.core.errors import InputError
+from aerbench.core.protocols import Suite
+from aerbench.suites.archaeology.sim import Sim
+from aerbench.suites.archaeology.suite import Archaeology
+
+SUITES: dict[str, Suite] = {"sim": Archaeology(Sim())}
+
+
+def suite_named(name: str) -> Suite:
+    if name not in SUITES:
+        raise InputError(f"unknown suite {name!r}. Choose from {', '.join(SUITES)}.")
+    return SUITES[name]

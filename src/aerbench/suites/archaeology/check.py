@@ -1,0 +1,135 @@
+"""`./check`: a submission against the agent's own experiments. Nothing private reaches this module."""
+
+import time
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from pathlib import Path
+
+from aerbench.blueprint import Field, Machine
+from aerbench.core.environment import REFUSED, Observation
+from aerbench.core.evidence import Evidence, Experiment
+from aerbench.core.files import Tree
+from aerbench.core.invocation import Invocation
+from aerbench.core.protocols import Checked
+from aerbench.suites.archaeology.family import Family
+from aerbench.suites.archaeology.grading.grader import shortened
+from aerbench.suites.archaeology.grading.judgment import play
+from aerbench.suites.archaeology.grading.reimplementation import FOLDER, Reimplementation
+from aerbench.suites.archaeology.spec import SPEC, Spec, read_spec
+
+SPEC_REPLAYS = 2000
+PROGRAM_REPLAYS = 100
+_SHOWN = 5
+_SHOWN_BYTES = 6
+
+
+def check_submission(
+    family: Family, submission: Tree, evidence: Evidence, numbers: Sequence[int], hidden: tuple[Path, ...]
+) -> Checked:
+    started = time.thread_time()
+    numbers = numbers or range(1, len(evidence) + 1)
+    spec = read_spec(submission.files, family.commands)
+    program = Reimplementation(submission.files, hidden)
+    program.try_out()
+    machine = spec.program.machine(forgiving=True)
+    verdicts = {}
+    if spec.program.blueprint.fields:
+        verdicts[SPEC] = dict(_replay_spec(family, spec, machine, _spread(evidence, numbers, SPEC_REPLAYS)))
+    if program.can_run:
+        verdicts[FOLDER] = _replay_program(spec, program, list(_spread(evidence, numbers, PROGRAM_REPLAYS)))
+    faults = [f"{SPEC}: {fault}" for fault in machine.faults]
+    problems = shortened([*program.problems, *submission.problems, *spec.problems, *faults])
+    lines = [f"problem: {problem}" for problem in problems] or ["The submission's form is valid."]
+    for part, differences in verdicts.items():
+        wrong = [f"  experiment {number}: {text}" for number, text in differences.items() if text]
+        lines += [
+            f"{part} agrees with {len(differences) - len(wrong)} of {len(differences)} experiments replayed."
+        ]
+        lines += wrong[:_SHOWN]
+    passed = not problems and not any(
+        text for differences in verdicts.values() for text in differences.values()
+    )
+    return Checked("\n".join(lines) + "\n", passed, program.cpu_seconds + time.thread_time() - started)
+
+
+def _spread(evidence: Evidence, numbers: Sequence[int], most: int) -> Iterator[Experiment]:
+    """Up to `most` experiments, evenly spaced and ending on the latest, without those that never ran."""
+    count = min(most, len(numbers))
+    chosen = (evidence.numbered(numbers[(place + 1) * len(numbers) // count - 1]) for place in range(count))
+    return (experiment for experiment in chosen if experiment.observation.status != REFUSED)
+
+
+def _replay_spec(
+    family: Family, spec: Spec, machine: Machine, experiments: Iterator[Experiment]
+) -> Iterator[tuple[int, str]]:
+    fields = spec.program.blueprint.fields
+    for experiment in experiments:
+        invocation, seen = Invocation.parse(experiment.arguments), experiment.observation
+        found = family.steps(invocation.args)
+        if seen.status or not found or found[0] not in invocation.files:
+            continue
+        if not machine.steps_left:
+            return
+        path, steps = found
+        predicted = play(machine, invocation.files[path], steps)
+        difference = _file_difference(fields, predicted, seen.files.get(path, invocation.files[path]))
+        difference = difference or ("" if steps else _screen_difference(fields, machine, seen))
+        yield experiment.number, difference and f"`{' '.join(invocation.args)}`: {difference}"
+
+
+def _screen_difference(fields: Sequence[Field], machine: Machine, seen: Observation) -> str:
+    shown = dict(line.partition(": ")[::2] for line in seen.stdout.decode(errors="replace").splitlines())
+    for field in fields:
+        if field.shown_as and shown.get(field.shown_as) != str(machine[field.name]):
+            target = f"shows {shown[field.shown_as]}" if field.shown_as in shown else "has no such label"
+            return f"yours decodes {field.shown_as} as {machine[field.name]}, and the target {target}"
+    return ""
+
+
+def _replay_program(
+    spec: Spec, program: Reimplementation, experiments: Sequence[Experiment]
+) -> dict[int, str]:
+    invocations = [Invocation.parse(experiment.arguments) for experiment in experiments]
+    differences = {}
+    for experiment, invocation, yours in zip(experiments, invocations, program.run(invocations), strict=True):
+        difference = _run_difference(spec.program.blueprint.fields, invocation, yours, experiment.observation)
+        differences[experiment.number] = difference and f"`{' '.join(invocation.args)}`: {difference}"
+    return differences
+
+
+def _run_difference(
+    fields: Sequence[Field], invocation: Invocation, yours: Observation | None, target: Observation
+) -> str:
+    if yours is None:
+        return "yours didn't finish"
+    if yours.status != target.status:
+        words = yours.stderr.decode(errors="backslashreplace").strip().splitlines()[-1:]
+        return " ".join([f"yours exits with {yours.status}, and the target with {target.status}.", *words])[
+            :300
+        ]
+    outputs = (seen.stdout.decode(errors="backslashreplace").splitlines() for seen in (yours, target))
+    for number, lines in enumerate(zip_longest(*outputs), 1):
+        if lines[0] != lines[1]:
+            mine, theirs = ("nothing" if line is None else repr(line[:100]) for line in lines)
+            return f"on line {number} yours prints {mine}, and the target {theirs}"
+    for name in dict.fromkeys([*target.files, *yours.files]):
+        after = (seen.files.get(name, invocation.files.get(name, b"")) for seen in (yours, target))
+        if difference := _file_difference(fields, *after):
+            return difference
+    return ""
+
+
+def _file_difference(fields: Sequence[Field], yours: bytes, target: bytes) -> str:
+    if yours == target:
+        return ""
+    if len(yours) != len(target):
+        return f"your file has {len(yours)} bytes, and the target's {len(target)}"
+    offsets = [offset for offset, (a, b) in enumerate(zip(yours, target, strict=True)) if a != b]
+    parts = []
+    for offset in offsets[:_SHOWN_BYTES]:
+        bits = (yours[offset] ^ target[offset]) << 8 * offset
+        owners = "".join(f" ({field.name})" for field in fields if field.mask & bits)
+        parts.append(
+            f"byte {offset:#x}{owners} is {yours[offset]:02x} in yours, {target[offset]:02x} in the target's"
+        )
+    return "; ".join(parts) + (f"; and {len(offsets) - _SHOWN_BYTES} more" if offsets[_SHOWN_BYTES:] else "")

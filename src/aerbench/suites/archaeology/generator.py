@@ -1,0 +1,131 @@
+"""From a key to a task: the target, the hidden tests, a perfect submission and the controls."""
+
+import ast
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from functools import cache
+
+from aerbench.blueprint import Blueprint, Program, build
+from aerbench.core import stored
+from aerbench.core.environment import Observation
+from aerbench.core.files import Files, into
+from aerbench.core.invocation import TARGET, Invocation
+from aerbench.core.keys import Key, Stream
+from aerbench.core.task import BRIEF, Card, Settings, Task
+from aerbench.sandbox.compiler import compile_c
+from aerbench.suites.archaeology.examiner import Examiner
+from aerbench.suites.archaeology.family import Family
+from aerbench.suites.archaeology.grading import reimplementation
+from aerbench.suites.archaeology.grading.fidelity import Runner
+from aerbench.suites.archaeology.grading.grader import Grader
+from aerbench.suites.archaeology.hidden import HiddenTests
+from aerbench.suites.archaeology.rule_tests import rule_behaviours
+from aerbench.suites.archaeology.spec import SPEC, read_spec, write_spec
+from aerbench.suites.archaeology.templates import render
+from aerbench.suites.archaeology.world import Mutation
+
+BLUEPRINT = "blueprint.json"
+TESTS = "tests.json"
+MUTATIONS = "mutations.json"
+_PROBE_FILES = 40
+_MAX_FIELD_WEIGHT = 3
+
+
+@dataclass(frozen=True)
+class Manifest:
+    mutations: tuple[Mutation, ...]
+
+
+def make_task(family: Family, key: Key, settings: Settings) -> Task:
+    level = settings.level
+    world = family.base(level) if settings.base else family.mutated(level, key.stream("mutations"))
+    examiner = Examiner(world)
+    label = f"{family.name}-l{level}" + ("-base" if settings.base else "")
+    card = Card(f"{label}-{key.fingerprint[:12]}", family.name, settings, family.budget(level))
+    with ThreadPoolExecutor(1) as pool:
+        binary = pool.submit(compile_c, examiner.program.to_c())
+        tests = _hidden_tests(family, examiner, key.stream("tests"), settings)
+        guess = build(family.mutated(level, key.stream("guess")).blueprint)
+        private = {
+            BLUEPRINT: stored.dump(world.blueprint),
+            TESTS: stored.dump(tests),
+            MUTATIONS: stored.dump(Manifest(world.mutations)),
+            **into("solution", answer_of(examiner.program)),
+            **into("controls/memoriser", answer_of(_base_program(family, level))),
+            **into("controls/random", answer_of(guess)),
+            TARGET: binary.result(),
+        }
+    brief = render("TASK.md.j2", contract=family.contract(level), budget=card.budget, limits=reimplementation)
+    public = {
+        BRIEF: brief.encode(),
+        "MANUAL.md": family.manual(level).encode(),
+        **into("samples", family.samples(examiner, key.stream("samples"))),
+    }
+    return Task(card, public, private)
+
+
+def answer_of(program: Program) -> Files:
+    """The submission of an agent that believes the target to be this program."""
+    blueprint = program.blueprint
+    return {
+        SPEC: write_spec(replace(blueprint, functions=_codecs(blueprint))),
+        f"{reimplementation.FOLDER}/main.py": program.to_python().encode(),
+    }
+
+
+def _codecs(blueprint: Blueprint) -> str:
+    """The definitions that fields and rules need, without the command line and the screens."""
+    texts = [text for field in blueprint.fields for text in (field.decode, field.encode) if text]
+    needed = _names("\n".join(texts + [text for rule in blueprint.rules for text in (rule.when, rule.do)]))
+    kept: list[str] = []
+    for definition in reversed(ast.parse(blueprint.functions).body):
+        if isinstance(definition, ast.FunctionDef) and definition.name in needed:
+            kept.insert(0, ast.unparse(definition) + "\n")
+            needed |= _names(kept[0])
+    return "\n".join(kept)
+
+
+def _names(code: str) -> set[str]:
+    return {node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)}
+
+
+@cache
+def _base_program(family: Family, level: int) -> Program:
+    return build(family.base(level).blueprint)
+
+
+def _hidden_tests(family: Family, examiner: Examiner, stream: Stream, settings: Settings) -> HiddenTests:
+    behaviours = (*rule_behaviours(family, examiner, stream), *family.behaviours(examiner, stream))
+    ranges = examiner.world.ranges
+    ends = [examiner.file({name: values[end] for name, values in ranges.items()}) for end in (0, -1)]
+    probe_files = (*ends, *(examiner.any_file(stream) for _ in range(_PROBE_FILES - len(ends))))
+    tests = HiddenTests(tuple(examiner.cases), behaviours, probe_files, _field_weights(examiner), given={})
+    grader = Grader(family, examiner.program, tests)
+    nothing = read_spec({}, family.commands)
+    answers = [grader.mark(nothing, lambda calls: [Observation()] * len(calls))[0]]
+    if not settings.base:
+        base = _base_program(family, settings.level)
+        answers.append(grader.mark(replace(nothing, program=base), _interpreted(base))[0])
+    given = {
+        name: tuple(sorted({item for marks in answers for item in marks[name].right})) for name in answers[0]
+    }
+    return replace(tests, given=given)
+
+
+def _interpreted(program: Program) -> Runner:
+    def run(invocations: Sequence[Invocation]) -> list[Observation]:
+        return [program.run(invocation.args, invocation.files) for invocation in invocations]
+
+    return run
+
+
+def _field_weights(examiner: Examiner) -> dict[str, float]:
+    """1, and 1 more for each rule that a field drives, up to a limit that the checksum also gets."""
+    program, world = examiner.program, examiner.world
+    drivers = [program.reads(index) - program.writes(index) for index in range(len(world.blueprint.rules))]
+    weights = {
+        field.name: float(min(1 + sum(field.name in names for names in drivers), _MAX_FIELD_WEIGHT))
+        for field in world.variables
+    }
+    return {**weights, world.checksum.name: _MAX_FIELD_WEIGHT} if world.checksum else weights

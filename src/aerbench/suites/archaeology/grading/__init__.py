@@ -1,0 +1,1 @@
+"""Scores a submission by running it."""

@@ -1,0 +1,167 @@
+"""Builds and runs a submission's program, in sandboxes that hold nothing but it and one test's input."""
+
+import os
+import threading
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from aerbench.core.environment import Observation
+from aerbench.core.files import Files, into, under
+from aerbench.core.invocation import TARGET, Invocation
+from aerbench.core.sandbox import WORKSPACE, Limits, Request, Result, Sandbox, View
+from aerbench.core.task import SUBMISSION
+from aerbench.sandbox import open_sandbox
+
+FOLDER = "reimplementation"
+BUILD_SECONDS = 20
+RUN_SECONDS = 3
+TOTAL_SECONDS = 60
+_STOPS_PER_COMMAND = 2
+"""After so many runs of one command hit a limit, all its runs fail, so an endless program is graded quickly."""
+_HOME = f"{SUBMISSION}/{FOLDER}"
+_LIMITS = Limits(memory_bytes=2**30, processes=64, file_bytes=2**26, disk_bytes=2**28)
+_MAX_LANES = 4
+_CACHES = (".pyc", ".o")
+
+
+class Reimplementation:
+    """It sits at the same path as in the agent's workspace, beside a `./target` that only notes who calls it."""
+
+    def __init__(self, submission: Files, hidden: tuple[Path, ...]) -> None:
+        self.problems: list[str] = []
+        self.called_target = False
+        self.cpu_seconds = 0.0
+        self._hidden = hidden
+        self._lock = threading.Lock()
+        self._stops: Counter[tuple[str, ...]] = Counter()
+        self._program: tuple[str, ...] = ()
+        self._files = self._sources(under(FOLDER, submission))
+        self._prepare()
+        self._deadline = time.monotonic() + TOTAL_SECONDS
+
+    @property
+    def can_run(self) -> bool:
+        return bool(self._program)
+
+    def try_out(self) -> None:
+        """Runs it on no input, so that what it says can be reported without giving away a hidden test."""
+        if not self.can_run:
+            return
+        with self._sandbox(self._files) as sandbox:
+            result = sandbox.run(self._program, {}, seconds=RUN_SECONDS)
+        if result.stopped:
+            self._note(f"run with no arguments, it {_stopped(result, RUN_SECONDS)}")
+        elif result.status != 2:
+            self._note(f"run with no arguments, it exits with {result.status}, not 2{_last_words(result)}")
+
+    def run(self, invocations: Sequence[Invocation]) -> list[Observation | None]:
+        """None for each run that didn't finish, and for every run once it has called the target."""
+        seen: list[Observation | None] = [None] * len(invocations)
+        pending = iter(enumerate(invocations))
+
+        def lane(_: int) -> None:
+            with self._sandbox(self._files) as sandbox:
+                for number, invocation in pending:
+                    seen[number] = self._run_one(sandbox, invocation)
+
+        if self.can_run and invocations:
+            lanes = min(len(os.sched_getaffinity(0)), _MAX_LANES, len(invocations))
+            with ThreadPoolExecutor(lanes) as pool:
+                list(pool.map(lane, range(lanes)))
+        return [
+            None if self._has_failed(call) else result for call, result in zip(invocations, seen, strict=True)
+        ]
+
+    def _run_one(self, sandbox: Sandbox, invocation: Invocation) -> Observation | None:
+        if self._has_failed(invocation):
+            return None
+        if time.monotonic() > self._deadline:
+            self._note(f"its runs took more than {TOTAL_SECONDS} s in all, so the rest failed")
+            return None
+        observation, result = invocation.run(sandbox, self._program, seconds=RUN_SECONDS)
+        if not result.stopped:
+            return observation
+        self._note(f"on `{' '.join(invocation.args[:1])}` it {_stopped(result, RUN_SECONDS)}")
+        with self._lock:
+            self._stops[invocation.args[:1]] += 1
+        return None
+
+    def _has_failed(self, invocation: Invocation) -> bool:
+        return self.called_target or self._stops[invocation.args[:1]] >= _STOPS_PER_COMMAND
+
+    def _sources(self, files: Files) -> dict[str, bytes]:
+        sources = {}
+        for name, data in files.items():
+            if name.endswith(_CACHES) or (name == "executable" and data.startswith(b"\x7fELF")):
+                continue
+            if data.startswith(b"\x7fELF"):
+                self._note(f"{name} is a compiled program and was left out. Hand in source only.")
+            else:
+                sources[name] = data if b"\0" in data else _as_unix_text(data)
+        return sources
+
+    def _prepare(self) -> None:
+        if "main.py" in self._files:
+            self._program = ("python3", f"{WORKSPACE}/{_HOME}/main.py")
+        elif "compile.sh" in self._files:
+            self._build()
+        else:
+            self._note("there is no main.py and no compile.sh")
+
+    def _build(self) -> None:
+        with self._sandbox({}) as sandbox:
+            sandbox.write(into(_HOME, self._files))
+            # A link to the real program, as build tools leave, is replaced by a copy: links aren't carried over.
+            script = (
+                "bash compile.sh && if [ -L executable ]; then cp -L executable .x && mv .x executable; fi"
+            )
+            result = sandbox.exec(f"cd {_HOME} && {script}", seconds=BUILD_SECONDS)
+            sandbox.stop()
+            built = sandbox.read(_HOME)
+        if result.stopped:
+            self._note(f"compile.sh {_stopped(result, BUILD_SECONDS)}")
+        elif result.status:
+            self._note(f"compile.sh exits with {result.status}{_last_words(result)}")
+        elif "executable" not in built.files:
+            self._note("; ".join(["compile.sh left no ./executable", *built.problems[:1]]))
+        else:
+            self._files, self._program = dict(built.files), (f"{WORKSPACE}/{_HOME}/executable",)
+
+    @contextmanager
+    def _sandbox(self, files: Files) -> Iterator[Sandbox]:
+        view = View(commands=(TARGET,), fixed=into(_HOME, files), hidden=self._hidden)
+        with closing(open_sandbox(view, _LIMITS)) as sandbox:
+            sandbox.expose(self._tripwire)
+            yield sandbox
+            with self._lock:
+                self.cpu_seconds += sandbox.cpu_seconds()
+
+    def _tripwire(self, _: Request) -> Observation:
+        self.called_target = True
+        self._note("it calls ./target, so it earns nothing. It must work without it.")
+        return Observation.refusal("target: a reimplementation may not call the target.")
+
+    def _note(self, text: str) -> None:
+        with self._lock:
+            if (problem := f"{FOLDER}: {text}") not in self.problems:
+                self.problems.append(problem)
+
+
+def _as_unix_text(data: bytes) -> bytes:
+    """A shell reads a byte-order mark or a carriage return as part of a word."""
+    return data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
+
+
+def _stopped(result: Result, seconds: int) -> str:
+    if result.stopped == "memory":
+        return f"used more than {_LIMITS.memory_bytes // 2**20} MiB of memory"
+    return f"didn't end within {seconds} s"
+
+
+def _last_words(result: Result) -> str:
+    lines = result.stderr.decode(errors="backslashreplace").strip().splitlines()
+    return f": {lines[-1][:200]}" if lines else ""

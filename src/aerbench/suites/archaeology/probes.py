@@ -1,0 +1,157 @@
+"""Where to probe each rule: on both sides of each of its boundaries, with the other rules out of the way."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+from aerbench.core.keys import Stream
+from aerbench.suites.archaeology.examiner import Examiner
+from aerbench.suites.archaeology.shapes import Bound, shape_of
+from aerbench.suites.archaeology.world import is_flag
+
+_PLAIN_PROBES = 3
+_INTERIOR_MARGIN = 0.2
+"""A variable that a rule changes starts this share of its range from either end, which no one effect crosses."""
+
+
+@dataclass(frozen=True)
+class Region:
+    """A set of states and inputs. A variable that it doesn't name is free."""
+
+    values: Mapping[str, range] = field(default_factory=dict)
+    choices: Mapping[str, frozenset[str]] = field(default_factory=dict)
+
+    def meet(self, other: "Region") -> "Region | None":
+        values, choices = dict(self.values), dict(self.choices)
+        for name, theirs in other.values.items():
+            ours = values.get(name, theirs)
+            values[name] = range(max(ours.start, theirs.start), min(ours.stop, theirs.stop))
+            if not values[name]:
+                return None
+        for name, options in other.choices.items():
+            choices[name] = choices.get(name, options) & options
+            if not choices[name]:
+                return None
+        return Region(values, choices)
+
+    def narrowed(self, *wishes: "Region") -> "Region":
+        """Narrowed by the first wish that it can meet, if any."""
+        return next(filter(None, map(self.meet, wishes)), self)
+
+    def moved(self, name: str, values: range) -> "Region":
+        return replace(self, values={**self.values, name: _ascending(values)})
+
+
+def _ascending(values: range) -> range:
+    return values if values.step > 0 else values[::-1]
+
+
+def _at(value: int) -> range:
+    return range(value, value + 1)
+
+
+def interior(values: range) -> range:
+    margin = int(_INTERIOR_MARGIN * len(values))
+    return values[margin : len(values) - margin]
+
+
+class Prober:
+    def __init__(self, examiner: Examiner, stream: Stream) -> None:
+        self._examiner = examiner
+        self._stream = stream
+        self._world = examiner.world
+        self._rules = examiner.world.blueprint.rules
+        self._shapes = [shape_of(rule) for rule in self._rules]
+
+    def regions(self, index: int) -> list[Region]:
+        """One region for each probe of the rule."""
+        rivals = self._rivals(index)
+        variants = self._clamp_variants(index) if self._shapes[index].clamps else self._variants(index)
+        regions = [self._quieted(self._settled(index, region), rivals) for region in variants]
+        if self._shapes[index].settings:
+            regions.append(self._contested(index, rivals))
+        return regions
+
+    def _firing(self, index: int) -> Region:
+        shape = self._shapes[index]
+        return Region(
+            {bound.name: _ascending(bound.inside(self._world.ranges[bound.name])) for bound in shape.bounds},
+            {name: frozenset([choice]) for name, choice in shape.choices.items()},
+        )
+
+    def _variants(self, index: int) -> Iterator[Region]:
+        firing, shape = self._firing(index), self._shapes[index]
+        yield from [firing] * (1 if shape.bounds else _PLAIN_PROBES)
+        for bound in shape.bounds:
+            values = self._world.ranges[bound.name]
+            inside, outside = bound.inside(values), bound.outside(values)
+            yield firing.moved(bound.name, outside[:1])
+            if not is_flag(values):
+                yield firing.moved(bound.name, inside[:1])
+                yield firing.moved(bound.name, outside[len(outside) // 2 :])
+        for name, choice in shape.choices.items():
+            yield replace(firing, choices={**firing.choices, name: self._other_choices(index, name, choice)})
+
+    def _clamp_variants(self, index: int) -> Iterator[Region]:
+        clamps = self._shapes[index].clamps
+        for beyond in (0, 1, self._stream.between(2, 9)):
+            for ends in (
+                {name: values[-1] + beyond for name, values in clamps.items()},
+                {name: values[0] - beyond for name, values in clamps.items()},
+            ):
+                if stored := {
+                    name: _at(end) for name, end in ends.items() if self._examiner.can_store(name, end)
+                }:
+                    yield Region(stored)
+
+    def _settled(self, index: int, region: Region) -> Region:
+        """Starts what the rule changes where the change will show."""
+        settings = self._shapes[index].settings
+        for name in sorted(self._examiner.program.writes(index)):
+            values = self._world.ranges[name]
+            if name in settings:
+                start = _at(values[-1] if settings[name] == values[0] else values[0])
+            else:
+                start = interior(values)
+            region = region.narrowed(Region({name: start}))
+        return region
+
+    def _rivals(self, index: int) -> list[int]:
+        """The other rules of its command that change what it changes or copies."""
+        program, rule = self._examiner.program, self._rules[index]
+        tested = {bound.name for bound in self._shapes[index].bounds}
+        concerns = program.writes(index) | (program.reads(index) - tested)
+        return [
+            other
+            for other, rival in enumerate(self._rules)
+            if other != index and rival.command == rule.command and program.writes(other) & concerns
+        ]
+
+    def _quieted(self, region: Region, rivals: list[int]) -> Region:
+        # Rivals that a choice alone triggers have only one way to be silenced, so they go first.
+        for rival in sorted(rivals, key=lambda rival: len(self._shapes[rival].bounds)):
+            region = region.narrowed(*self._silences(rival))
+        return region
+
+    def _silences(self, index: int) -> Iterator[Region]:
+        """Regions where the rule doesn't fire, first those where it wouldn't even with a badly wrong threshold."""
+        shape = self._shapes[index]
+        for name, choice in shape.choices.items():
+            yield Region(choices={name: self._other_choices(index, name, choice)})
+        bounds: list[Bound] = sorted(shape.bounds, key=lambda bound: len(self._world.ranges[bound.name]))
+        for distance in (0.8, 0.4, 0):
+            for bound in bounds:
+                outside = bound.outside(self._world.ranges[bound.name])
+                yield Region().moved(bound.name, outside[int(distance * len(outside)) :])
+
+    def _contested(self, index: int, rivals: list[int]) -> Region:
+        """Where the earlier rules that it overrides fire too, which tests its priority."""
+        region = self._firing(index)
+        for rival in rivals:
+            if rival < index and self._shapes[rival].settings:
+                region = region.narrowed(self._firing(rival))
+            else:
+                region = region.narrowed(*self._silences(rival))
+        return region
+
+    def _other_choices(self, index: int, name: str, choice: str) -> frozenset[str]:
+        return frozenset(self._world.inputs[self._rules[index].command][name]) - {choice}

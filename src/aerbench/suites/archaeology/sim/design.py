@@ -1,0 +1,72 @@
+"""The game's variables and rules at one level, before they are given a file format."""
+
+import ast
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib.resources import files
+
+import yaml
+
+from aerbench.blueprint import Field, Rule
+from aerbench.suites.archaeology.mutations.rules import text_of
+from aerbench.suites.archaeology.shapes import shape_of
+
+COMMANDS = ("month", "graduate")
+_FULL_LEVEL = 2
+
+
+@dataclass(frozen=True)
+class Design:
+    fields: tuple[Field, ...]
+    rules: tuple[Rule, ...]
+    plans: tuple[str, ...]
+    endings: tuple[str, ...]
+    about: Mapping[str, str]
+    fixed_ranges: Mapping[str, range]
+    """Of the variables that no rule clamps."""
+
+    @property
+    def ranges(self) -> dict[str, range]:
+        clamps = {name: values for rule in self.rules for name, values in shape_of(rule).clamps.items()}
+        return {**self.fixed_ranges, **clamps}
+
+
+@cache
+def base_design(level: int) -> Design:
+    base = yaml.load(files(__package__).joinpath("base.yaml").read_bytes(), yaml.CSafeLoader)
+    kept = [entry for entry in base["variables"] if entry.get("level", _FULL_LEVEL) <= level]
+    absent = {entry["name"] for entry in base["variables"] if entry not in kept}
+    rules = [
+        Rule(entry["name"], command, entry.get("when", "True"), entry["do"])
+        for command in COMMANDS
+        for entry in base[command]
+    ]
+    return Design(
+        fields=tuple(
+            Field(**{key: value for key, value in entry.items() if key not in ("about", "level", "range")})
+            for entry in kept
+        ),
+        rules=_without(absent, rules),
+        plans=tuple(base["plans"]),
+        endings=() if "career" in absent else tuple(base["endings"]),
+        about={entry["name"]: entry["about"] for entry in kept},
+        fixed_ranges={
+            entry["name"]: range(entry["range"][0], entry["range"][1] + 1)
+            for entry in kept
+            if "range" in entry
+        },
+    )
+
+
+def _without(absent: set[str], rules: Sequence[Rule]) -> tuple[Rule, ...]:
+    def is_possible(node: ast.AST) -> bool:
+        return not any(isinstance(part, ast.Name) and part.id in absent for part in ast.walk(node))
+
+    kept = []
+    for rule in rules:
+        when, do = ast.parse(rule.when), ast.parse(rule.do)
+        do.body = list(filter(is_possible, do.body))
+        if is_possible(when) and not all(isinstance(statement, ast.Expr) for statement in do.body):
+            kept.append(replace(rule, when=text_of(when), do=text_of(do)))
+    return tuple(kept)

@@ -1,0 +1,60 @@
+"""A family of programs as a suite."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from aerbench.blueprint import Blueprint, build
+from aerbench.core import stored
+from aerbench.core.environment import Environment
+from aerbench.core.evidence import Evidence
+from aerbench.core.files import Tree
+from aerbench.core.invocation import TARGET
+from aerbench.core.keys import Key
+from aerbench.core.protocols import Checked
+from aerbench.core.scores import Record, Scores
+from aerbench.core.task import Settings, Task
+from aerbench.suites.archaeology.check import check_submission
+from aerbench.suites.archaeology.family import Family
+from aerbench.suites.archaeology.generator import BLUEPRINT, TESTS, make_task
+from aerbench.suites.archaeology.grading.grader import WEIGHTS, Grader
+from aerbench.suites.archaeology.hidden import HiddenTests
+from aerbench.suites.archaeology.target import Target
+
+
+@dataclass(frozen=True)
+class Archaeology:
+    family: Family
+
+    @property
+    def summary(self) -> str:
+        return self.family.summary
+
+    @property
+    def levels(self) -> Sequence[int]:
+        return self.family.levels
+
+    @property
+    def score_names(self) -> Sequence[str]:
+        return tuple(WEIGHTS)
+
+    def make(self, key: Key, settings: Settings) -> Task:
+        return make_task(self.family, key, settings)
+
+    def open(self, task: Task, seed: int) -> Environment:
+        return Target(task.secret_file(TARGET))
+
+    def grade(self, task: Task, record: Record, *, hidden: tuple[Path, ...] = ()) -> Scores:
+        return self.grader(task).grade(record.submission, hidden)
+
+    def check(
+        self, submission: Tree, evidence: Evidence, numbers: Sequence[int], *, hidden: tuple[Path, ...] = ()
+    ) -> Checked:
+        return check_submission(self.family, submission, evidence, numbers, hidden)
+
+    def grader(self, task: Task) -> Grader:
+        place = f"task {task.card.id}: private/"
+        truth = build(stored.load(Blueprint, task.secret_file(BLUEPRINT), name=place + BLUEPRINT))
+        return Grader(
+            self.family, truth, stored.load(HiddenTests, task.secret_file(TESTS), name=place + TESTS)
+        )
