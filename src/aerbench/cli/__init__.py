@@ -1,0 +1,58 @@
+"""The `aer` command. Each command imports its work only when it runs, which keeps `--help` quick."""
+
+import json
+import sys
+
+import typer
+
+from aerbench.cli import demo, doctor, generate, grade, listing, run
+from aerbench.core.errors import AerError, BenchError
+from aerbench.core.text import printable
+
+app = typer.Typer(
+    help="Agent benchmarks made from a secret at test time and graded by execution. Start with `aer demo`.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command("demo")(demo.command)
+app.command("run")(run.command)
+app.command("generate")(generate.command)
+app.command("grade")(grade.command)
+app.command("list")(listing.command)
+app.command("doctor")(doctor.command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"aerbench {version('aerbench')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: bool = typer.Option(
+        False, "--version", callback=_print_version, is_eager=True, help="Print the version."
+    ),
+) -> None:
+    pass
+
+
+def main() -> None:
+    try:
+        app()
+    except AerError as error:
+        _fail(str(error), 1 if isinstance(error, BenchError) else 2)
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error), 2)
+
+
+def _fail(message: str, status: int) -> None:
+    print(f"aer: {printable(message)}", file=sys.stderr)
+    if "--json" in sys.argv:
+        print(json.dumps({"error": message}))
+    sys.exit(status)

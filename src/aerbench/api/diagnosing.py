@@ -1,0 +1,69 @@
+"""`aer doctor`."""
+
+import platform
+import sys
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+
+from aerbench.core.errors import AerError, InputError
+from aerbench.sandbox import open_sandbox
+from aerbench.sandbox.compiler import compile_c, find_compiler
+
+_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Finding:
+    name: str
+    ok: bool
+    detail: str
+    """What was found or, where it failed, what to install or change."""
+
+
+def doctor() -> list[Finding]:
+    """Tries each thing that a run needs on this machine."""
+    trials = {"system": _system, "compiler": _compiler, "sandbox": _sandbox, "python in the sandbox": _python}
+    return [_finding(name, trial) for name, trial in trials.items()]
+
+
+def _finding(name: str, trial: Callable[[], str]) -> Finding:
+    try:
+        return Finding(name, True, trial())
+    except (AerError, OSError) as error:
+        return Finding(name, False, str(error))
+
+
+def _system() -> str:
+    if sys.platform != "linux":
+        raise InputError("aerbench needs Linux. Use a virtual machine, or WSL 2.")
+    return f"Linux {platform.release()}, {platform.machine()}, Python {platform.python_version()}"
+
+
+def _compiler() -> str:
+    compile_c("int main(void) { return 0; }")
+    return f"{' '.join(find_compiler())} builds native programs"
+
+
+def _in_sandbox(command: str) -> str:
+    with closing(open_sandbox()) as sandbox:
+        result = sandbox.exec(command, seconds=_SECONDS)
+    if result.status:
+        raise InputError(
+            f"`{command}` failed in the sandbox: {result.stderr.decode(errors='replace').strip()}"
+        )
+    return result.stdout.decode(errors="replace").strip()
+
+
+def _sandbox() -> str:
+    interfaces = {line.split(":")[0].strip() for line in _in_sandbox("tail -n +3 /proc/net/dev").splitlines()}
+    routes = _in_sandbox("tail -n +2 /proc/net/route")
+    if "lo" not in interfaces or routes or int(_in_sandbox("grep CapEff /proc/self/status").split()[1], 16):
+        raise InputError(
+            "bubblewrap ran, but left a network or a capability. Install your system's own package."
+        )
+    return "bubblewrap works, with no network and no capabilities"
+
+
+def _python() -> str:
+    return _in_sandbox("python3 --version")

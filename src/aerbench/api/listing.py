@@ -1,0 +1,33 @@
+"""`aer list`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from aerbench.agents import AGENTS
+from aerbench.suites import SUITES
+
+
+@dataclass(frozen=True)
+class ListedSuite:
+    name: str
+    summary: str
+    levels: Sequence[int]
+
+
+@dataclass(frozen=True)
+class ListedAgent:
+    name: str
+    summary: str
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    suites: Sequence[ListedSuite]
+    agents: Sequence[ListedAgent]
+
+
+def catalogue() -> Catalogue:
+    return Catalogue(
+        [ListedSuite(name, suite.summary, suite.levels) for name, suite in SUITES.items()],
+        [ListedAgent(name, agent.summary) for name, agent in AGENTS.items()],
+    )

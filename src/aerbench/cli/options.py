@@ -1,0 +1,23 @@
+"""Options that several commands share."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+AsJson = Annotated[bool, Option("--json", help="Print one JSON object on stdout.")]
+Secret = Annotated[
+    str | None,
+    Option(metavar="TEXT", help="Makes the same tasks again. By default a fresh 256-bit secret is drawn."),
+]
+Base = Annotated[bool, Option("--base", help="The unmutated program, as the manual describes it.")]
+Jobs = Annotated[int | None, Option(metavar="N", help="How many to work on at once.  [default: the cores]")]
+
+
+def print_json(value: object) -> None:
+    def plain(part: Any) -> object:
+        return str(part) if isinstance(part, Path) else asdict(part)
+
+    print(json.dumps(value, default=plain, allow_nan=False))

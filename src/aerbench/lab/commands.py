@@ -1,0 +1,119 @@
+"""The commands in an agent's workspace: one for each tool, and `evidence`, `budget` and `check`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+
+from aerbench.core.environment import Observation
+from aerbench.core.errors import BudgetSpent
+from aerbench.core.evidence import Experiment
+from aerbench.core.invocation import Invocation
+from aerbench.core.ledger import to_json
+from aerbench.core.protocols import Checked
+from aerbench.core.sandbox import Request
+from aerbench.core.session import Session
+
+AIDS = ("evidence", "budget", "check")
+_MAX_REPLY_BYTES = 32 * 2**20
+
+
+class _Misuse(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Commands:
+    session: Session
+    check: Callable[[Sequence[int]], Checked]
+
+    def __call__(self, request: Request) -> Observation:
+        aids = {"evidence": self._evidence, "budget": self._budget, "check": self._check}
+        try:
+            if request.command in aids:
+                return aids[request.command](request.args)
+            return self._act(request)
+        except (BudgetSpent, _Misuse) as error:
+            return Observation.refusal(f"{request.command}: {error}")
+
+    def _act(self, request: Request) -> Observation:
+        invocation = Invocation(request.args, request.files)
+        try:
+            invocation.validate()
+        except ValueError as error:
+            raise _Misuse(error) from None
+        return self.session.call(request.command, invocation.arguments())
+
+    def _evidence(self, args: Sequence[str]) -> Observation:
+        evidence = self.session.evidence
+        numbers = self._numbers(
+            [arg for arg in args if arg != "--json"], "[--json] [NUMBER or FIRST-LAST]..."
+        )
+        describe = _as_json if "--json" in args else _in_full if numbers else _in_brief
+        text = bytearray()
+        for number in numbers or range(1, len(evidence) + 1):
+            if len(text) > _MAX_REPLY_BYTES:
+                more = f"evidence: too much at once. Go on with `./evidence {number}-{len(evidence)}`.\n"
+                return Observation(bytes(text), more.encode(), status=1)
+            text += describe(evidence.numbered(number)) + b"\n"
+        return Observation(bytes(text))
+
+    def _budget(self, args: Sequence[str]) -> Observation:
+        if set(args) - {"--json"}:
+            raise _Misuse("usage: ./budget [--json]")
+        limits = asdict(self.session.meter.budget)
+        rows = {
+            name: {"used": used, "left": round(max(0, limits[name] - (used or 0)), 3)}
+            for name, used in asdict(self.session.spent()).items()
+        }
+        if args:
+            return Observation(to_json(rows) + b"\n")
+        lines = [
+            f"{name}: {row['used'] or 0:.0f} used, {row['left']:.0f} left\n" for name, row in rows.items()
+        ]
+        return Observation("".join(lines).encode())
+
+    def _check(self, args: Sequence[str]) -> Observation:
+        checked = self.check(self._numbers(args, "[NUMBER or FIRST-LAST]..."))
+        self.session.charge_cpu(checked.cpu_seconds)
+        return Observation(checked.text.encode(errors="backslashreplace"), status=int(not checked.passed))
+
+    def _numbers(self, args: Sequence[str], usage: str) -> list[int]:
+        count = len(self.session.evidence)
+        numbers: dict[int, None] = {}
+        for arg in args:
+            first, dash, last = arg.partition("-")
+            try:
+                span = range(int(first), int(last if dash else first) + 1)
+            except ValueError:
+                raise _Misuse(f"it takes {usage}") from None
+            if not span or span[0] < 1 or span[-1] > count:
+                raise _Misuse(f"there is no experiment {arg[:40]}. You have made {count}.")
+            numbers.update(dict.fromkeys(span))
+        return list(numbers)
+
+
+def _in_brief(experiment: Experiment) -> bytes:
+    command = " ".join([experiment.tool, *experiment.arguments.get("args", ())])
+    return f"{experiment.number}: {command} (status {experiment.observation.status})".encode()
+
+
+def _in_full(experiment: Experiment) -> bytes:
+    seen = experiment.observation
+    lines = [f"{name} before: {data}" for name, data in experiment.arguments.get("files", {}).items()]
+    lines += [f"{name} after:  {data.hex()}" for name, data in seen.files.items()]
+    for stream, output in (("stdout", seen.stdout), ("stderr", seen.stderr)):
+        lines += [f"{stream}: {line}" for line in output.decode(errors="backslashreplace").splitlines()]
+    return _in_brief(experiment) + "".join(f"\n  {line}" for line in lines).encode()
+
+
+def _as_json(experiment: Experiment) -> bytes:
+    seen = experiment.observation
+    return to_json(
+        {
+            "evidence": experiment.number,
+            **experiment.arguments,
+            "status": seen.status,
+            "stdout": seen.stdout.decode(errors="backslashreplace"),
+            "stderr": seen.stderr.decode(errors="backslashreplace"),
+            "changed": {name: data.hex() for name, data in seen.files.items()},
+        }
+    )

@@ -1,0 +1,114 @@
+"""One agent on one task under one budget."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from aerbench.agents import agent_named
+from aerbench.agents.command import CommandAgent
+from aerbench.core import ledger
+from aerbench.core.budget import Budget, Spent
+from aerbench.core.errors import BenchError, BudgetSpent
+from aerbench.core.files import write_tree
+from aerbench.core.protocols import Agent, Checked
+from aerbench.core.sandbox import View
+from aerbench.core.scores import AgentOutcome, Outcome, Scores
+from aerbench.core.session import Session
+from aerbench.core.task import BRIEF, SUBMISSION, Task
+from aerbench.lab.commands import AIDS, Commands
+from aerbench.sandbox import open_sandbox
+from aerbench.suites import suite_named
+
+LEDGER = "ledger.jsonl"
+
+
+@dataclass(frozen=True)
+class Arm:
+    """A built-in agent by its name, or an outside one by its command."""
+
+    name: str
+    command: str | None = None
+    mounts: tuple[Path, ...] = ()
+
+    def agent(self, task: Task) -> Agent:
+        if self.command is not None:
+            return CommandAgent(self.command)
+        return agent_named(self.name).make(task.control(self.name))
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that a worker needs, as plain data. It holds no secret from which another task could be made."""
+
+    task: Task
+    arm: Arm
+    trial: int
+    budget: Budget
+    hidden: tuple[Path, ...] = ()
+    """Folders that no sandbox may show, should the worker's machine have them."""
+
+    @property
+    def id(self) -> str:
+        definition = [self.task.card.id, self.arm.name, self.arm.command, self.trial, asdict(self.budget)]
+        return hashlib.sha256(ledger.to_json(definition)).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class Episode:
+    id: str
+    task: str
+    arm: str
+    trial: int
+    outcome: Outcome
+    spent: Spent | None
+    scores: Scores | None
+    """None where the bench failed: its faults are never an agent's 0."""
+    error: str | None = None
+
+
+@contextmanager
+def open_session(job: Job, folder: Path) -> Iterator[Session]:
+    """A session whose workspace is furnished and whose ledger is in `folder`."""
+    task, suite = job.task, suite_named(job.task.card.suite)
+    with ExitStack() as stack:
+        events = stack.enter_context(closing(ledger.Ledger(folder / LEDGER)))
+        environment = stack.enter_context(closing(suite.open(task, job.trial)))
+        commands = (*(tool.name for tool in environment.tools), *AIDS)
+        view = View(commands=commands, mounts=job.arm.mounts, hidden=job.hidden)
+        workspace = stack.enter_context(closing(open_sandbox(view)))
+        brief = task.brief(job.budget)
+        workspace.write({**task.public, BRIEF: brief.encode()})
+        opening = {
+            "task": task.card.id,
+            "arm": job.arm.name,
+            "trial": job.trial,
+            "budget": asdict(job.budget),
+        }
+        events.append("start", {"format": ledger.FORMAT, "episode": job.id, **opening})
+        session = Session(
+            brief=brief, environment=environment, workspace=workspace, budget=job.budget, ledger=events
+        )
+
+        def check(numbers: Sequence[int]) -> Checked:
+            return suite.check(session.submission(), session.evidence, numbers, hidden=job.hidden)
+
+        workspace.expose(Commands(session, check))
+        yield session
+
+
+def run_episode(job: Job, folder: Path) -> Episode:
+    """Leaves the ledger and the submission in `folder`."""
+    identity = (job.id, job.task.card.id, job.arm.name, job.trial)
+    try:
+        with open_session(job, folder) as session:
+            outcome: AgentOutcome = "budget_spent"
+            with suppress(BudgetSpent):
+                outcome = job.arm.agent(job.task).run(session)
+            outcome, spent, record = session.finish(outcome)
+        write_tree(folder / SUBMISSION, record.submission.files)
+        scores = suite_named(job.task.card.suite).grade(job.task, record, hidden=job.hidden)
+    except (BenchError, OSError) as error:
+        return Episode(*identity, "bench_error", None, None, str(error))
+    return Episode(*identity, outcome, spent, scores)
