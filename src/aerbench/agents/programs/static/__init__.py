@@ -1,0 +1,1 @@
+"""The baseline that takes no actions: it guesses from the manual and the sample files."""
