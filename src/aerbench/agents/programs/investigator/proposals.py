@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from statistics import mode
 
 from .lab import Lab, Trial
 from .rules import Add, Bound, Condition, Law, Point, Say, Set, Share
@@ -72,22 +71,30 @@ def propose_setting(theory: Theory, name: str, trial: Trial) -> Iterator[Law]:
     yield Law(condition, Set(name, value), cited(lab, condition, point))
 
 
-def propose_amount(theory: Theory, name: str, trial: Trial) -> Iterator[Law]:
-    """Walks from a well-predicted trial to this one. The jump on the way is some rule's effect."""
+def _walk(theory: Theory, name: str, trial: Trial) -> tuple[Point, Bound] | None:
+    """Walks from a well-predicted trial to this one, as far as the first jump in the number's move."""
     lab, laws = theory.lab, theory.laws[name]
-    seen = [
-        (other, theory.residual(name, laws, other))
-        for other in lab.trials
-        if other.point.plan == trial.point.plan
-    ]
-    clear = [(other, residual) for other, residual in seen if residual is not None]
-    if not clear:
+    usual = theory.baselines(name, laws)[trial.point.plan]
+    alike = (other for other in lab.trials if other.point.plan == trial.point.plan)
+    anchors = [other for other in alike if theory.residual(name, laws, other) == usual]
+    if not anchors:
+        return None
+
+    def is_usual(point: Point) -> bool:
+        return theory.residual(name, laws, lab.trial(point)) == usual
+
+    # In the middle of its range no clamp hides the jump.
+    start, end, middle = lab.random.choice(anchors).point, trial.point, {name: lab.middle(name)}
+    start = start.moved(middle) if is_usual(start.moved(middle)) else start
+    end = end if is_usual(end.moved(middle)) else end.moved(middle)
+    return find_boundary(is_usual, start, end)
+
+
+def propose_amount(theory: Theory, name: str, trial: Trial) -> Iterator[Law]:
+    """A jump between neighbouring states is some rule's effect. The rest of its condition keeps the jump."""
+    if not (found := _walk(theory, name, trial)):
         return
-    usual = mode(residual for _, residual in clear)
-    anchor = lab.random.choice([other for other, residual in clear if residual == usual])
-    point, bound = find_boundary(
-        lambda at: _gap(theory, name, lab.trial(at), anchor) == 0, anchor.point, trial.point
-    )
+    lab, (point, bound) = theory.lab, found
 
     def jump(at: Point) -> int | None:
         sides = (lab.trial(at.moved({bound.name: value})) for value in (bound.edge, bound.outside))
