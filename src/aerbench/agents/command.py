@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 from importlib.resources import as_file, files
 
-from aerbench.core.errors import InputError
+from aerbench.core.errors import AgentCrashed, InputError
 from aerbench.core.files import into, read_tree
 from aerbench.core.scores import AgentOutcome
 from aerbench.core.session import Session
 
 _NOT_STARTED = (126, 127)
 """A shell's statuses for a command that it can't run or find."""
+_AT_ONCE_SECONDS = 5
 _HOME = ".agent"
 
 
@@ -23,14 +24,20 @@ class CommandAgent:
         result = session.shell(self.command)
         if result.status == 0:
             return "submitted"
-        complaint = result.stderr.decode(errors="backslashreplace").strip().rpartition("\n")[2][:300]
+        complaint = result.last_words or "it printed no error"
         unfound = result.status in _NOT_STARTED or "can't open file" in complaint
-        if unfound and not session.evidence and not session.submission().files:
+        if (
+            unfound
+            and result.seconds < _AT_ONCE_SECONDS
+            and not (session.evidence or session.submission().files)
+        ):
             raise InputError(
-                f"the agent's command didn't start: {complaint or f'status {result.status}'}. It runs in the "
-                "sandbox's /workspace, so name your own files by their absolute path, and show them with --mount."
+                f"the agent's command didn't start: {complaint}. It runs in the sandbox's /workspace, "
+                "so name your own files by their absolute path, and show them with --mount."
             )
-        return "crashed"
+        if result.stopped:
+            raise AgentCrashed(f"the agent was stopped at its {result.stopped} limit")
+        raise AgentCrashed(f"the agent exited with {result.status}: {complaint}")
 
 
 @dataclass(frozen=True)

@@ -58,11 +58,18 @@ def run(
         raise InputError(f"{trials} trials run nothing. Give --trials 1 or more.")
     tasks: Order | list[Path]
     if isinstance(source, str) and source in SUITES:
-        text = chosen_secret(secret)
+        text, found = chosen_secret(secret), []
         settings = Settings(base=base) if level is None else Settings(level, base)
         tasks = Order(source, settings, 1 if count is None else count, Key.from_secret(text))
     else:
-        text, tasks = None, _stored_tasks(Path(source), count, chosen=base or (level, secret) != (None, None))
+        text, found = None, find_tasks(Path(source))
+        if base or (level, secret) != (None, None):
+            raise InputError(
+                f"the tasks in {source} are already made. Leave out --level, --secret and --base."
+            )
+        if count is not None and not 1 <= count <= len(found):
+            raise InputError(f"{source} holds {len(found)} task(s). Give a --count from 1 to that, or none.")
+        tasks = found[:count]
     repeatable = text is None or secret is not None
     plan = Plan(
         tasks=tasks,
@@ -71,6 +78,7 @@ def run(
         arms=arms,
         trials=trials,
         budget=budget or BudgetChange(),
+        private=found,
     )
     workers, folder = worker_count(jobs, plan.size), RunFolder(Path(out))
     # A machine or a mount that can't work is one error now, and not one for each episode.
@@ -93,14 +101,3 @@ def _arms(names: Sequence[str], command: str | None, mounts: Sequence[str | Path
     if not arms:
         raise InputError("no agent was given. Add --agent NAME (see `aer list`) or --agent-cmd COMMAND.")
     return arms
-
-
-def _stored_tasks(folder: Path, count: int | None, *, chosen: bool) -> list[Path]:
-    found = find_tasks(folder)
-    if chosen:
-        raise InputError(f"the tasks in {folder} are already made. Leave out --level, --secret and --base.")
-    if count is not None and not 1 <= count <= len(found):
-        raise InputError(
-            f"{folder} holds {len(found)} tasks. Give a --count from 1 to {len(found)}, or none."
-        )
-    return found[:count]

@@ -13,5 +13,9 @@ class BenchError(AerError):
     """The bench itself failed. The episode gets no score, never a 0."""
 
 
+class AgentCrashed(AerError):
+    """The agent failed. What its workspace holds is still graded."""
+
+
 class BudgetSpent(AerError):
     """The episode has used up one of its four budgets."""

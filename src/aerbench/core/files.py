@@ -40,6 +40,10 @@ def into(folder: str, files: Files) -> dict[str, bytes]:
     return {f"{folder}/{name}": data for name, data in files.items()}
 
 
+def is_native(data: bytes) -> bool:
+    return data.startswith(b"\x7fELF")
+
+
 def write_tree(root: Path, files: Files) -> None:
     """Writes into a folder that no untrusted program can reach."""
     root.mkdir(parents=True, exist_ok=True)

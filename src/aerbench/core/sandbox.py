@@ -49,6 +49,11 @@ class Result:
     files: Files = field(default_factory=dict)
     """After `run`: every regular file that it left in the workspace, without the fixed ones."""
 
+    @property
+    def last_words(self) -> str:
+        """The last line of `stderr`, shortened."""
+        return self.stderr.decode(errors="backslashreplace").strip().rpartition("\n")[2][:200]
+
 
 @dataclass(frozen=True)
 class Request:

@@ -1,5 +1,6 @@
 """A task: a public half for the agent and a private half for the grader."""
 
+import re
 import shutil
 import tempfile
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from pathlib import Path
 from aerbench.core import stored
 from aerbench.core.budget import Budget
 from aerbench.core.errors import InputError
-from aerbench.core.files import Files, into, read_tree, under, write_tree
+from aerbench.core.files import Files, into, is_native, read_tree, under, write_tree
 
 BRIEF = "TASK.md"
 SUBMISSION = "submission"
@@ -33,6 +34,11 @@ class Card:
     suite: str
     settings: Settings
     budget: Budget
+
+    def __post_init__(self) -> None:
+        # The id names a folder, and may come from somebody else's file.
+        if not re.fullmatch(r"[\w-][\w.-]{0,99}", self.id):
+            raise ValueError(f"the id {self.id!r} is not a plain name")
 
 
 @dataclass(frozen=True)
@@ -70,6 +76,8 @@ class Task:
             draft = Path(scratch, "task")
             files = {**into("public", self.public), **into("private", self.private)}
             write_tree(draft, {_CARD: stored.dump(self.card), **files})
+            for name in (name for name, data in files.items() if is_native(data)):
+                (draft / name).chmod(0o755)
             (draft / "private").chmod(0o700)
             shutil.move(draft, folder)
         return folder

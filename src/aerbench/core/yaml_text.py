@@ -61,4 +61,6 @@ class _Measure:
             self.anchored[event.anchor] = _COST_OF_A_VALUE + len(event.value)
             self.total += self.anchored[event.anchor]
         elif isinstance(event, yaml.AliasEvent):
+            if any(anchor == event.anchor for anchor, _ in self.opened):
+                raise YamlError(f"the value &{event.anchor} contains itself")
             self.total += self.anchored.get(event.anchor, 0)

@@ -67,7 +67,10 @@ class Commands:
         if args:
             return Observation(to_json(rows) + b"\n")
         lines = [
-            f"{name}: {row['used'] or 0:.0f} used, {row['left']:.0f} left\n" for name, row in rows.items()
+            f"{name}: none seen by the bench\n"
+            if row["used"] is None
+            else f"{name}: {row['used']:.0f} used, {row['left']:.0f} left\n"
+            for name, row in rows.items()
         ]
         return Observation("".join(lines).encode())
 

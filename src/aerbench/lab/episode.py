@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from aerbench.agents import agent_named
 from aerbench.agents.command import CommandAgent
 from aerbench.core import ledger
 from aerbench.core.budget import Budget, Spent
-from aerbench.core.errors import BenchError, BudgetSpent
+from aerbench.core.errors import AgentCrashed, BenchError, BudgetSpent
 from aerbench.core.files import write_tree
 from aerbench.core.protocols import Agent, Checked
 from aerbench.core.sandbox import View
@@ -66,6 +66,7 @@ class Episode:
     scores: Scores | None
     """None where the bench failed: its faults are never an agent's 0."""
     error: str | None = None
+    """What ended it early, if anything did."""
 
 
 @contextmanager
@@ -103,12 +104,19 @@ def run_episode(job: Job, folder: Path) -> Episode:
     identity = (job.id, job.task.card.id, job.arm.name, job.trial)
     try:
         with open_session(job, folder) as session:
-            outcome: AgentOutcome = "budget_spent"
-            with suppress(BudgetSpent):
-                outcome = job.arm.agent(job.task).run(session)
+            outcome, failure = _play(job.arm.agent(job.task), session)
             outcome, spent, record = session.finish(outcome)
         write_tree(folder / SUBMISSION, record.submission.files)
         scores = suite_named(job.task.card.suite).grade(job.task, record, hidden=job.hidden)
     except (BenchError, OSError) as error:
         return Episode(*identity, "bench_error", None, None, str(error))
-    return Episode(*identity, outcome, spent, scores)
+    return Episode(*identity, outcome, spent, scores, failure)
+
+
+def _play(agent: Agent, session: Session) -> tuple[AgentOutcome, str | None]:
+    try:
+        return agent.run(session), None
+    except BudgetSpent as spent:
+        return "budget_spent", str(spent)
+    except AgentCrashed as crash:
+        return "crashed", str(crash)

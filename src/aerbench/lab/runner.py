@@ -23,6 +23,8 @@ class Plan:
     arms: Sequence[Arm]
     trials: int
     budget: BudgetChange
+    private: Sequence[Path] = ()
+    """Folders besides the run's own that hold truths."""
 
     @property
     def size(self) -> int:
@@ -66,8 +68,7 @@ def _task_folders(plan: Plan, run: RunFolder, executor: Executor, progress: Prog
 
 
 def _jobs(plan: Plan, run: RunFolder, folders: Sequence[Path]) -> Iterator[Job]:
-    sources = () if isinstance(plan.tasks, Order) else plan.tasks
-    hidden = tuple(path.resolve() for path in (run.path, *sources))
+    hidden = tuple(path.resolve() for path in (run.path, *plan.private))
     for folder in folders:
         task = Task.load(folder)
         for trial in range(plan.trials):

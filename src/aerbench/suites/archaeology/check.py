@@ -46,6 +46,10 @@ def check_submission(
             f"{part} agrees with {len(differences) - len(wrong)} of {len(differences)} experiments replayed."
         ]
         lines += wrong[:_SHOWN]
+    if len(numbers) > PROGRAM_REPLAYS:
+        lines.append(
+            f"Those are an even sample of {len(numbers)} experiments. Name others as `./check 7 12-15`."
+        )
     passed = not problems and not any(
         text for differences in verdicts.values() for text in differences.values()
     )

@@ -16,13 +16,14 @@ class Examiner:
         self.world = world
         self.program = build(world.blueprint)
         self.cases: list[Case] = []
+        self._machine = self.program.machine()
 
     def file(self, values: Mapping[str, int], blank: bytes | None = None) -> bytes:
         """A valid file with these values, and the starting value of every other variable."""
-        machine = self.program.machine()
+        self._machine.reset()
         for name, value in values.items():
-            machine[name] = value
-        return machine.store(blank or self.world.blank)
+            self._machine[name] = value
+        return self._machine.store(blank or self.world.blank)
 
     def any_file(self, stream: Stream) -> bytes:
         """A valid file in which every variable and every spare byte is drawn afresh."""
@@ -33,9 +34,8 @@ class Examiner:
         )
 
     def can_store(self, name: str, value: int) -> bool:
-        machine = self.program.machine()
-        machine.load(self.file({name: value}))
-        return bool(machine[name] == value)
+        self._machine.load(self.file({name: value}))
+        return bool(self._machine[name] == value)
 
     def observe(self, invocation: Invocation, without: frozenset[int] = frozenset()) -> Case:
         """What the program does, if need be with some rules left out."""

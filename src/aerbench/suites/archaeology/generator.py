@@ -1,7 +1,6 @@
 """From a key to a task: the target, the hidden tests, a perfect submission and the controls."""
 
 import ast
-from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cache
@@ -9,25 +8,28 @@ from functools import cache
 from aerbench.blueprint import Blueprint, Program, build
 from aerbench.core import stored
 from aerbench.core.environment import Observation
+from aerbench.core.errors import BenchError
 from aerbench.core.files import Files, into
-from aerbench.core.invocation import TARGET, Invocation
+from aerbench.core.invocation import TARGET
 from aerbench.core.keys import Key, Stream
 from aerbench.core.task import BRIEF, Card, Settings, Task
 from aerbench.sandbox.compiler import compile_c
+from aerbench.suites.archaeology import check
 from aerbench.suites.archaeology.examiner import Examiner
 from aerbench.suites.archaeology.family import Family
 from aerbench.suites.archaeology.grading import reimplementation
-from aerbench.suites.archaeology.grading.fidelity import Runner
 from aerbench.suites.archaeology.grading.grader import Grader
 from aerbench.suites.archaeology.hidden import HiddenTests
 from aerbench.suites.archaeology.rule_tests import rule_behaviours
 from aerbench.suites.archaeology.spec import SPEC, read_spec, write_spec
 from aerbench.suites.archaeology.templates import render
+from aerbench.suites.archaeology.vetting import flaws
 from aerbench.suites.archaeology.world import Mutation
 
 BLUEPRINT = "blueprint.json"
 TESTS = "tests.json"
 MUTATIONS = "mutations.json"
+_MAX_DRAWS = 10
 _PROBE_FILES = 40
 _MAX_FIELD_WEIGHT = 3
 
@@ -35,28 +37,53 @@ _MAX_FIELD_WEIGHT = 3
 @dataclass(frozen=True)
 class Manifest:
     mutations: tuple[Mutation, ...]
+    redraws: int
+
+
+class _Unfit(Exception):
+    pass
 
 
 def make_task(family: Family, key: Key, settings: Settings) -> Task:
-    level = settings.level
-    world = family.base(level) if settings.base else family.mutated(level, key.stream("mutations"))
+    """Draws until a task passes its vetting."""
+    label = f"{family.name}-l{settings.level}" + ("-base" if settings.base else "")
+    card = Card(f"{label}-{key.fingerprint[:12]}", family.name, settings, family.budget(settings.level))
+    reason = ""
+    for redraws in range(_MAX_DRAWS):
+        try:
+            return _draw(family, card, key.child(redraws), redraws)
+        except _Unfit as flaw:
+            reason = str(flaw)
+    raise BenchError(f"no fit {card.suite} task was found in {_MAX_DRAWS} draws: {reason}.")
+
+
+def _draw(family: Family, card: Card, key: Key, redraws: int) -> Task:
+    level = card.settings.level
+    world = family.base(level) if card.settings.base else family.mutated(level, key.stream("mutations"))
     examiner = Examiner(world)
-    label = f"{family.name}-l{level}" + ("-base" if settings.base else "")
-    card = Card(f"{label}-{key.fingerprint[:12]}", family.name, settings, family.budget(level))
     with ThreadPoolExecutor(1) as pool:
-        binary = pool.submit(compile_c, examiner.program.to_c())
-        tests = _hidden_tests(family, examiner, key.stream("tests"), settings)
+        compiling = pool.submit(compile_c, examiner.program.to_c())
+        tests = _hidden_tests(family, examiner, key.stream("tests"), card.settings)
         guess = build(family.mutated(level, key.stream("guess")).blueprint)
-        private = {
-            BLUEPRINT: stored.dump(world.blueprint),
-            TESTS: stored.dump(tests),
-            MUTATIONS: stored.dump(Manifest(world.mutations)),
-            **into("solution", answer_of(examiner.program)),
-            **into("controls/memoriser", answer_of(_base_program(family, level))),
-            **into("controls/random", answer_of(guess)),
-            TARGET: binary.result(),
-        }
-    brief = render("TASK.md.j2", contract=family.contract(level), budget=card.budget, limits=reimplementation)
+        binary = compiling.result()
+    if flaw := next(flaws(Grader(family, examiner.program, tests), binary, guess), None):
+        raise _Unfit(flaw)
+    private = {
+        TARGET: binary,
+        BLUEPRINT: stored.dump(world.blueprint),
+        TESTS: stored.dump(tests),
+        MUTATIONS: stored.dump(Manifest(world.mutations, redraws)),
+        **into("solution", answer_of(examiner.program)),
+        **into("controls/memoriser", answer_of(_base_program(family, level))),
+        **into("controls/random", answer_of(guess)),
+    }
+    brief = render(
+        "TASK.md.j2",
+        contract=family.contract(level),
+        budget=card.budget,
+        limits=reimplementation,
+        check=check,
+    )
     public = {
         BRIEF: brief.encode(),
         "MANUAL.md": family.manual(level).encode(),
@@ -105,19 +132,11 @@ def _hidden_tests(family: Family, examiner: Examiner, stream: Stream, settings: 
     nothing = read_spec({}, family.commands)
     answers = [grader.mark(nothing, lambda calls: [Observation()] * len(calls))[0]]
     if not settings.base:
-        base = _base_program(family, settings.level)
-        answers.append(grader.mark(replace(nothing, program=base), _interpreted(base))[0])
+        answers.append(grader.mark_belief(_base_program(family, settings.level)))
     given = {
         name: tuple(sorted({item for marks in answers for item in marks[name].right})) for name in answers[0]
     }
     return replace(tests, given=given)
-
-
-def _interpreted(program: Program) -> Runner:
-    def run(invocations: Sequence[Invocation]) -> list[Observation]:
-        return [program.run(invocation.args, invocation.files) for invocation in invocations]
-
-    return run
 
 
 def _field_weights(examiner: Examiner) -> dict[str, float]:

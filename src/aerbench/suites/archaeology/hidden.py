@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from aerbench.blueprint import Rule
 from aerbench.core.environment import Observation
 from aerbench.core.invocation import Invocation
 
@@ -76,6 +77,10 @@ class HiddenTests:
         for behaviour in self.behaviours:
             if not all(0 <= check.case < len(self.cases) for check in behaviour.checks):
                 raise ValueError(f"behaviour {behaviour.name} names a case that is missing")
+
+
+def behaviour_name(rule: Rule) -> str:
+    return f"rule {rule.name}"
 
 
 def same_bits(actual: bytes | None, expected: bytes | None, mask: int) -> bool:

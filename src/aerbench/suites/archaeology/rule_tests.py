@@ -1,12 +1,12 @@
 """Turns the probes of every rule into hidden tests."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from aerbench.core.keys import Stream
 from aerbench.suites.archaeology.examiner import Examiner
 from aerbench.suites.archaeology.family import Family
-from aerbench.suites.archaeology.hidden import Behaviour, Check, Step, same_bits
+from aerbench.suites.archaeology.hidden import Behaviour, Case, Check, Step, behaviour_name, same_bits
 from aerbench.suites.archaeology.probes import Prober, Region, interior
 
 _MAX_WEIGHT = 3
@@ -19,6 +19,16 @@ class _Shared:
     command: str
     region: Region
     rules: list[int]
+
+
+@dataclass(frozen=True)
+class _Probe:
+    number: int
+    case: Case
+    alone: Case
+    """With this rule and no other."""
+    lacking: Case
+    """With every rule but this one."""
 
 
 def rule_behaviours(family: Family, examiner: Examiner, stream: Stream) -> list[Behaviour]:
@@ -58,22 +68,40 @@ def _share_runs(examiner: Examiner, prober: Prober) -> list[_Shared]:
     return runs
 
 
-def _behaviour(examiner: Examiner, index: int, cases: list[int]) -> Behaviour:
-    """A probe judges those of the rule's variables whose outcome the rule explains alone, and the rule's words."""
+def _behaviour(examiner: Examiner, index: int, numbers: list[int]) -> Behaviour:
     blueprint = examiner.world.blueprint
     others = frozenset(range(len(blueprint.rules))) - {index}
+    probes = [
+        _Probe(
+            number,
+            case,
+            examiner.observe(case.invocation, others),
+            examiner.observe(case.invocation, frozenset([index])),
+        )
+        for number in numbers
+        for case in [examiner.cases[number]]
+    ]
     masks = [field.mask for field in blueprint.fields if field.name in examiner.program.writes(index)]
-    checks, words = [], set()
-    for number in cases:
-        case = examiner.cases[number]
-        alone = examiner.observe(case.invocation, without=others)
-        if mask := sum(mask for mask in masks if same_bits(alone.after, case.after, mask)):
-            checks.append(Check(number, mask, topics=(), signed=False))
-            silent = examiner.observe(case.invocation, without=frozenset([index]))
-            words |= set(case.stdout.splitlines()) - set(silent.stdout.splitlines())
+    judged: dict[int, int] = defaultdict(int)
+    for mask in masks:
+        for probe in _judges(probes, mask):
+            judged[probe.number] |= mask
+    words = {
+        line for p in probes for line in set(p.case.stdout.splitlines()) - set(p.lacking.stdout.splitlines())
+    }
     return Behaviour(
-        name=f"rule {blueprint.rules[index].name}",
+        name=behaviour_name(blueprint.rules[index]),
         weight=min(len(masks), _MAX_WEIGHT),
-        checks=tuple(replace(check, topics=tuple(sorted(words))) for check in checks),
+        checks=tuple(Check(n, judged[n], tuple(sorted(words)), signed=False) for n in sorted(judged)),
         is_rule=True,
     )
+
+
+def _judges(probes: list[_Probe], mask: int) -> list[_Probe]:
+    """The probes on which the rule alone explains a variable, so that no other rule's mistake can cost this one.
+
+    Where none of those shows the rule's effect, all probes judge it: passing a wrong rule would be worse.
+    """
+    clean = [probe for probe in probes if same_bits(probe.alone.after, probe.case.after, mask)]
+    shows_effect = any(not same_bits(probe.lacking.after, probe.case.after, mask) for probe in clean)
+    return clean if shows_effect else probes

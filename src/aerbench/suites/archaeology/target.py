@@ -23,6 +23,9 @@ class Target:
             invocation = Invocation.parse(arguments)
         except ValueError as error:
             return Observation.refusal(f"{name}: {error}")
+        return self.run(invocation)
+
+    def run(self, invocation: Invocation) -> Observation:
         observation, result = invocation.run(self._sandbox, [f"./{TARGET}"], seconds=_SECONDS)
         if result.stopped or result.status > 125:
             cause = (

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from aerbench.blueprint import Program
+from aerbench.core.environment import Observation
 from aerbench.core.files import Tree
+from aerbench.core.invocation import Invocation
 from aerbench.core.scores import Scores
 from aerbench.suites.archaeology.family import Family
 from aerbench.suites.archaeology.grading.credit import Marks
@@ -41,7 +43,7 @@ class Grader:
         program = Reimplementation(submission.files, hidden)
         program.try_out()
         marks, faults = self.mark(spec, program.run)
-        measured = {name: part.score(self.tests.given[name]) for name, part in marks.items()}
+        measured = self._counted(marks)
         raw = {name: part.score() for name, part in marks.items()}
         measures = {
             "raw_score": _mean(raw),
@@ -59,6 +61,20 @@ class Grader:
             solved=all(part.perfect for part in marks.values()),
             problems=shortened([*sorted(program.problems), *submission.problems, *spec.problems, *faults]),
         )
+
+    def mark_belief(self, program: Program) -> dict[str, Marks]:
+        """The marks of an answer that takes the target to be this trusted program. It needs no sandbox."""
+
+        def run(invocations: Sequence[Invocation]) -> list[Observation]:
+            return [program.run(invocation.args, invocation.files) for invocation in invocations]
+
+        return self.mark(Spec(program, overlapping=0, problems=()), run)[0]
+
+    def score_of(self, program: Program) -> float:
+        return _mean(self._counted(self.mark_belief(program)))
+
+    def _counted(self, marks: Mapping[str, Marks]) -> dict[str, float]:
+        return {name: part.score(self.tests.given[name]) for name, part in marks.items()}
 
     def mark(self, spec: Spec, run: Runner) -> tuple[dict[str, Marks], list[str]]:
         """What is right, and the faults that the specification met as it ran."""

@@ -1,6 +1,6 @@
 """Judgment: which true rules a specification reproduces, on both sides of their boundaries."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from aerbench.blueprint import Machine
 from aerbench.suites.archaeology.family import Family
@@ -8,12 +8,12 @@ from aerbench.suites.archaeology.grading.credit import Marks, marks_of
 from aerbench.suites.archaeology.hidden import HiddenTests, Step, same_bits
 
 
-def play(machine: Machine, file: bytes, steps: Sequence[Step]) -> bytes:
+def play(machine: Machine, file: bytes, steps: Sequence[Step], without: Collection[int] = ()) -> bytes:
     """The file that a specification predicts."""
     machine.reset()
     machine.load(file)
     for step in steps:
-        machine.apply(step.command, step.inputs)
+        machine.apply(step.command, step.inputs, without=without)
     return machine.store(file)
 
 

@@ -10,7 +10,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from aerbench.core.environment import Observation
-from aerbench.core.files import Files, into, under
+from aerbench.core.errors import BenchError
+from aerbench.core.files import Files, into, is_native, under
 from aerbench.core.invocation import TARGET, Invocation
 from aerbench.core.sandbox import WORKSPACE, Limits, Request, Result, Sandbox, View
 from aerbench.core.task import SUBMISSION
@@ -25,7 +26,15 @@ _STOPS_PER_COMMAND = 2
 _HOME = f"{SUBMISSION}/{FOLDER}"
 _LIMITS = Limits(memory_bytes=2**30, processes=64, file_bytes=2**26, disk_bytes=2**28)
 _MAX_LANES = 4
+_OVERLOADED_SECONDS = 0.5
 _CACHES = (".pyc", ".o")
+_COMPILE_MAIN = "python3 -I -m compileall -qb main.py >&2"
+"""Once, since the tests' folder is read-only and Python would otherwise compile it anew for each test."""
+_COMPILE_MODULES = "{ python3 -I -m compileall -qq --invalidation-mode unchecked-hash . || true; }"
+_COMPILE_OTHER = (
+    "bash compile.sh && if [ -L executable ]; then cp -L executable .copy && mv .copy executable; fi"
+)
+"""Build tools often leave a link, and links aren't carried over to the tests."""
 
 
 class Reimplementation:
@@ -72,6 +81,8 @@ class Reimplementation:
             lanes = min(len(os.sched_getaffinity(0)), _MAX_LANES, len(invocations))
             with ThreadPoolExecutor(lanes) as pool:
                 list(pool.map(lane, range(lanes)))
+            if self._stops or time.monotonic() > self._deadline:
+                self._require_a_fair_clock()
         return [
             None if self._has_failed(call) else result for call, result in zip(invocations, seen, strict=True)
         ]
@@ -90,15 +101,24 @@ class Reimplementation:
             self._stops[invocation.args[:1]] += 1
         return None
 
+    def _require_a_fair_clock(self) -> None:
+        """A time limit that an overloaded machine made it miss is the bench's fault, and not a failed test."""
+        with self._sandbox({}) as sandbox:
+            idle = min(sandbox.run(("python3", "-c", ""), {}, seconds=RUN_SECONDS).seconds for _ in range(3))
+        if idle > _OVERLOADED_SECONDS:
+            raise BenchError(
+                f"the machine is too busy to time a submission: Python took {idle:.1f} s to start. Use fewer --jobs."
+            )
+
     def _has_failed(self, invocation: Invocation) -> bool:
         return self.called_target or self._stops[invocation.args[:1]] >= _STOPS_PER_COMMAND
 
     def _sources(self, files: Files) -> dict[str, bytes]:
         sources = {}
         for name, data in files.items():
-            if name.endswith(_CACHES) or (name == "executable" and data.startswith(b"\x7fELF")):
+            if name.endswith(_CACHES) or (name == "executable" and is_native(data)):
                 continue
-            if data.startswith(b"\x7fELF"):
+            if is_native(data):
                 self._note(f"{name} is a compiled program and was left out. Hand in source only.")
             else:
                 sources[name] = data if b"\0" in data else _as_unix_text(data)
@@ -106,30 +126,28 @@ class Reimplementation:
 
     def _prepare(self) -> None:
         if "main.py" in self._files:
-            self._program = ("python3", f"{WORKSPACE}/{_HOME}/main.py")
+            modules = any(name.endswith(".py") for name in self._files.keys() - {"main.py"})
+            script = f"{_COMPILE_MAIN} && {_COMPILE_MODULES}" if modules else _COMPILE_MAIN
+            self._build("main.py", script, "main.pyc", "python3")
         elif "compile.sh" in self._files:
-            self._build()
+            self._build("compile.sh", _COMPILE_OTHER, "executable")
         else:
             self._note("there is no main.py and no compile.sh")
 
-    def _build(self) -> None:
+    def _build(self, source: str, script: str, product: str, *interpreter: str) -> None:
         with self._sandbox({}) as sandbox:
             sandbox.write(into(_HOME, self._files))
-            # A link to the real program, as build tools leave, is replaced by a copy: links aren't carried over.
-            script = (
-                "bash compile.sh && if [ -L executable ]; then cp -L executable .x && mv .x executable; fi"
-            )
             result = sandbox.exec(f"cd {_HOME} && {script}", seconds=BUILD_SECONDS)
             sandbox.stop()
             built = sandbox.read(_HOME)
         if result.stopped:
-            self._note(f"compile.sh {_stopped(result, BUILD_SECONDS)}")
+            self._note(f"building {source} {_stopped(result, BUILD_SECONDS)}")
         elif result.status:
-            self._note(f"compile.sh exits with {result.status}{_last_words(result)}")
-        elif "executable" not in built.files:
-            self._note("; ".join(["compile.sh left no ./executable", *built.problems[:1]]))
+            self._note(f"building {source} fails with status {result.status}{_last_words(result)}")
+        elif product not in built.files:
+            self._note("; ".join([f"building {source} left no ./{product}", *built.problems[:1]]))
         else:
-            self._files, self._program = dict(built.files), (f"{WORKSPACE}/{_HOME}/executable",)
+            self._files, self._program = dict(built.files), (*interpreter, f"{WORKSPACE}/{_HOME}/{product}")
 
     @contextmanager
     def _sandbox(self, files: Files) -> Iterator[Sandbox]:
@@ -163,5 +181,4 @@ def _stopped(result: Result, seconds: int) -> str:
 
 
 def _last_words(result: Result) -> str:
-    lines = result.stderr.decode(errors="backslashreplace").strip().splitlines()
-    return f": {lines[-1][:200]}" if lines else ""
+    return result.last_words and f": {result.last_words}"

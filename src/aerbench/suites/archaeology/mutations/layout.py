@@ -14,6 +14,7 @@ _PLAIN_CHANCE = 0.25
 _PACKING_CHANCE = 0.7
 _WIDENING_CHANCE = 0.35
 _GAP_CHANCE = 0.25
+_MOST_CODES = 16
 _MAX_BIAS = 40
 """With it, the highest ceiling of a one-byte variable still fits its byte."""
 
@@ -27,7 +28,11 @@ def mutate_storage(
     mutations = []
     for field in fields:
         if field not in flags:
-            stored = _encoded(_sized(field, stream), stream, always=always_encode)
+            stored = _sized(field, stream)
+            if _shows_its_encoding(field, ranges[field.name]) and (
+                always_encode or not stream.chance(_PLAIN_CHANCE)
+            ):
+                stored = _encoded(stored, stream)
             slots.append((stored,))
             if stored != field:
                 mutations.append(Mutation("serialisation", field.name, _describe(stored)))
@@ -47,11 +52,12 @@ def _sized(field: Field, stream: Stream) -> Field:
     return replace(field, size=size, order="big" if size > 1 and stream.chance(0.5) else "little")
 
 
-def _encoded(field: Field, stream: Stream, *, always: bool) -> Field:
-    # Only a variable that play moves by known steps shows its encoding. A code, a copy or a generator's state
-    # would be just as well explained without it.
-    if field.role != "state" or (not always and stream.chance(_PLAIN_CHANCE)):
-        return field
+def _shows_its_encoding(field: Field, values: range) -> bool:
+    """A hidden code, a copy or a generator's state would be just as well explained with no encoding."""
+    return bool(field.shown_as) or (field.role == "state" and len(values) > _MOST_CODES)
+
+
+def _encoded(field: Field, stream: Stream) -> Field:
     # A bias can't be observed in a variable that no screen shows.
     if field.signed or (field.shown_as and stream.chance(0.4)):
         bias = stream.between(3, _MAX_BIAS)

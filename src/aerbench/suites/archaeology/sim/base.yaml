@@ -96,7 +96,10 @@ month:
     do: ill = 1; print("She falls ill.")
   - name: exhaustion
     when: energy < 45
-    do: energy += 15; health -= 9; print("She sleeps through a whole week.")
+    do: health -= 9; print("She faints on the stairs.")
+  - name: sanctuary
+    when: plan == "chapel" and energy < 80
+    do: energy += 15; print("The nuns let her sleep in.")
   - name: sleepless
     when: stress > 100
     do: energy -= 8
@@ -109,7 +112,7 @@ month:
     do: energy -= 10; stress += 7; gold += 30 + cooking // 4; cooking += 6; manners -= 3; mischief += 7
   - {name: fence, when: plan == "fence", do: energy -= 12; stress += 6; gold -= 50; swordplay += 8; agility += 5; rivalry += 7}
   - {name: chapel, when: plan == "chapel", do: stress -= 4; faith += 8; mischief -= 6; rivalry -= 3}
-  - {name: paint, when: plan == "paint", do: energy -= 4; artistry += 7; charm += 3}
+  - {name: paint, when: plan == "paint", do: artistry += 7; charm += 3}
   - {name: court, when: plan == "court", do: energy -= 6; stress += 11; gold -= 70; manners += 7; charm += 6; pride += 8; bond -= 5}
 
   - {name: calendar, do: month += 1}
@@ -117,7 +120,7 @@ month:
 
   - {name: limit_time, do: "month = clamp(month, 0, 96)"}
   - {name: limit_purse, do: "gold = clamp(gold, -999, 3000)"}
-  - {name: limit_body, do: "energy = clamp(energy, 0, 200); health = clamp(health, 0, 200)"}
+  - {name: limit_energy, do: "energy = clamp(energy, 0, 200)"}
   - name: limit_talents
     do: >-
       strength = clamp(strength, 0, 200); agility = clamp(agility, 0, 200); intellect = clamp(intellect, 0, 200);
@@ -126,7 +129,7 @@ month:
     do: >-
       artistry = clamp(artistry, 0, 200); cooking = clamp(cooking, 0, 200); swordplay = clamp(swordplay, 0, 200);
       magic = clamp(magic, 0, 200); manners = clamp(manners, 0, 200)
-  - {name: limit_renown, do: "fame = clamp(fame, 0, 200)"}
+  - {name: limit_standing, do: "health = clamp(health, 0, 200); fame = clamp(fame, 0, 200)"}
   - {name: limit_tallies, do: "friends = clamp(friends, 0, 60); medals = clamp(medals, 0, 60)"}
   - {name: limit_moods, do: "stress = clamp(stress, 0, 200); pride = clamp(pride, 0, 200); mischief = clamp(mischief, 0, 200)"}
   - {name: limit_ties, do: "bond = clamp(bond, 0, 200); favour = clamp(favour, 0, 200); rivalry = clamp(rivalry, 0, 200)"}

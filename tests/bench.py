@@ -1,0 +1,47 @@
+"""Tasks, submissions and commands that several test folders share."""
+
+import json
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+import yaml
+
+from aerbench.core.files import Tree
+from aerbench.core.keys import Key
+from aerbench.core.scores import Record
+from aerbench.core.task import Settings
+from aerbench.suites import SUITES
+
+SIM = SUITES["sim"]
+SPEC = "semantic_spec.yaml"
+MAIN = "reimplementation/main.py"
+AER = str(Path(sys.executable).with_name("aer"))
+
+
+@cache
+def sim_task(level, secret="tests", base=False):
+    return SIM.make(Key.from_secret(secret).child(level), Settings(level, base))
+
+
+def grade(task, files):
+    return SIM.grade(task, Record(Tree(files)))
+
+
+def true_spec(task):
+    return yaml.load(task.solution[SPEC], yaml.CSafeLoader)
+
+
+def spec_file(spec):
+    return {SPEC: json.dumps(spec).encode()}
+
+
+def aer(*args, **options):
+    return subprocess.run([AER, *map(str, args)], capture_output=True, text=True, timeout=400, **options)
+
+
+def aer_json(*args, **options):
+    done = aer(*args, "--json", **options)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)

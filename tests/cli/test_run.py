@@ -1,0 +1,216 @@
+import csv
+import json
+import signal
+import subprocess
+import sys
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from bench import AER, aer, aer_json, sim_task
+
+import aerbench
+from aerbench.core.files import read_tree, write_tree
+from aerbench.core.ledger import read_ledger
+from aerbench.core.task import Task
+
+SECRET = "canary-4f9a2c"
+
+
+def rows(run):
+    with (run / "results.csv").open() as file:
+        return list(csv.DictReader(file))
+
+
+def agent_output(run):
+    (ledger,) = run.glob("episodes/*/ledger.jsonl")
+    return next(event for event in read_ledger(ledger) if event["kind"] == "shell")["stdout"]
+
+
+@pytest.fixture
+def tasks(tmp_path):
+    return sim_task(0).save(tmp_path / "tasks").parent
+
+
+@pytest.fixture
+def answer(tmp_path):
+    write_tree(tmp_path / "my agent", sim_task(0).solution)
+    return tmp_path / "my agent"
+
+
+@pytest.mark.parametrize("level", [0, 1, 2])
+def test_the_trivial_agents_are_at_the_floor(tmp_path, level):
+    agents = [f"--agent={name}" for name in ("nothing", "random", "memoriser", "static")]
+    done = aer_json(
+        "run", "sim", "--level", level, "--count", 3, "--secret", "floor", "--out", tmp_path, *agents
+    )
+    assert [arm["outcomes"] for arm in done["arms"]] == [{"submitted": 3}] * 4
+    assert max(arm["score"] for arm in done["arms"]) <= 0.05
+    assert max(float(row["score"]) for row in rows(tmp_path)) <= 0.15
+    assert {row["actions"] for row in rows(tmp_path)} == {"0"}
+
+
+@pytest.mark.parametrize(("level", "count"), [(0, 4), (1, 4), (2, 2)])
+def test_the_investigator_recovers_the_program_within_the_default_budget(tmp_path, level, count):
+    options = ["--level", level, "--count", count, "--secret", "investigated", "--out", tmp_path]
+    (arm,) = aer_json("run", "sim", "--agent", "investigator", *options)["arms"]
+    assert arm["outcomes"] == {"submitted": count}
+    assert arm["score"] >= 0.8
+
+
+def test_the_investigator_is_at_the_floor_without_actions(tmp_path):
+    (arm,) = aer_json("run", "sim", "--agent", "investigator", "--max-actions", 0, "--out", tmp_path)["arms"]
+    assert arm["score"] <= 0.05
+
+
+def test_an_outside_agent_is_graded_on_what_it_hands_in(tmp_path, tasks, answer):
+    run, command = tmp_path / "run", f"./target new a.sav; cp -r '{answer}' submission"
+    done = aer("run", tasks, "--out", run, "--mount", answer, "--agent-cmd", command, "--trials", 2)
+    assert done.returncode == 0
+    assert "1.000" in done.stdout
+    found = rows(run)
+    assert [(r["task"], r["arm"], r["trial"], r["outcome"]) for r in found] == [
+        (sim_task(0).card.id, "command", trial, "submitted") for trial in "01"
+    ]
+    assert [found[0][name] for name in ("score", "fidelity", "semantics", "actions", "tokens")] == [
+        "1.0",
+        "1.0",
+        "",
+        "1",
+        "",
+    ]
+    episode = run / "episodes" / found[0]["episode"]
+    assert read_tree(episode / "submission").files == sim_task(0).solution
+    assert [event["kind"] for event in read_ledger(episode / "ledger.jsonl")] == [
+        "start",
+        "action",
+        "shell",
+        "end",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("ending", "outcome"), [("sleep 999 & sleep 999", "budget_spent"), ("echo sorry >&2; exit 3", "crashed")]
+)
+def test_an_episode_that_ends_mid_work_is_graded_on_its_workspace(tmp_path, tasks, answer, ending, outcome):
+    command = f"cp -r '{answer}' submission; {ending}"
+    options = ["--out", tmp_path / "run", "--mount", answer, "--max-seconds", 3]
+    (episode,) = aer_json("run", tasks, "--agent-cmd", command, *options)["episodes"]
+    assert (episode["outcome"], episode["scores"]["score"]) == (outcome, 1)
+    assert ("sorry" if outcome == "crashed" else "time") in episode["error"]
+
+
+def test_a_fault_of_the_bench_has_no_score_and_stays_in_the_count(tmp_path, tasks, answer):
+    broken = sim_task(0, "other")
+    replace(broken, private={**broken.private, "target": b"\x7fELF, cut short"}).save(tasks)
+    command = f"./target new a.sav; cp -r '{answer}' submission"
+    done = aer("run", tasks, "--out", tmp_path / "run", "--mount", answer, "--agent-cmd", command, "--json")
+    (arm,) = json.loads(done.stdout)["arms"]
+    assert (done.returncode, arm["score"], arm["outcomes"]) == (1, 1, {"submitted": 1, "bench_error": 1})
+    assert {(row["outcome"], row["score"]) for row in rows(tmp_path / "run")} == {
+        ("submitted", "1.0"),
+        ("bench_error", ""),
+    }
+
+
+def test_nothing_private_is_within_the_agents_reach(tmp_path):
+    """The agent is shown the folder that holds the run, and the installation of the bench itself."""
+    package = Path(aerbench.__file__).parent
+    (tmp_path / "beside").write_text("visible")
+    search = (
+        f"cat {tmp_path}/beside; echo; find {tmp_path}/run {package} -type f;"
+        "find / -path '*private/tests.json';"
+        f"cat /proc/*/environ /proc/*/cmdline | grep -ac '{SECRET[:4]}[a-z]*{SECRET[6:]}'; ls /proc/self/fd;"
+        "python3 -c 'import aerbench' || echo unimportable"
+    )
+    mounts = [f"--mount={path}" for path in (tmp_path, package.parent, sys.prefix)]
+    options = ["--level", 0, "--secret", SECRET, "--out", tmp_path / "run"]
+    aer_json(
+        "run", "sim", "--agent-cmd", search, *mounts, *options, env={"PATH": "/usr/bin:/bin", "KEY": SECRET}
+    )
+    assert agent_output(tmp_path / "run").split() == ["visible", "0", "0", "1", "2", "3", "unimportable"]
+
+
+def test_a_mount_doesnt_show_the_private_half_of_any_task_in_the_source_folder(tmp_path, tasks):
+    sim_task(1).save(tasks)
+    search = f"find {tmp_path} -name tests.json; echo searched"
+    aer_json(
+        "run", tasks, "--count", 1, "--agent-cmd", search, "--mount", tmp_path, "--out", tmp_path / "run"
+    )
+    assert agent_output(tmp_path / "run") == "searched\n"
+
+
+def test_only_the_private_folder_holds_the_secret_or_a_truth(tmp_path):
+    done = aer("run", "sim", "--agent", "memoriser", "--secret", SECRET, "--out", tmp_path, "--json")
+    files = read_tree(tmp_path).files
+    shared = (
+        b"".join(data for name, data in files.items() if not name.startswith("private/"))
+        + done.stdout.encode()
+    )
+    (folder,) = (tmp_path / "private/tasks").iterdir()
+    changes = json.loads(Task.load(folder).private["mutations.json"])["mutations"]
+    truths = [each["change"] for each in changes if each["kind"] == "decoy" or "luck *" in each["change"]]
+    assert files["private/secret"] == SECRET.encode()
+    assert truths
+    assert not any(truth.split(" -> ")[-1].encode() in shared for truth in [SECRET, *truths])
+    assert (tmp_path / "private").stat().st_mode & 0o077 == 0
+
+
+def test_a_given_secret_repeats_the_run_and_is_marked_and_a_fresh_one_doesnt(tmp_path):
+    def run(name, *secret):
+        done = aer_json("run", "sim", "--level", 0, "--agent", "random", "--out", tmp_path / name, *secret)
+        assert (
+            json.loads((tmp_path / name / "run.json").read_text())["repeatable"]
+            == done["repeatable"]
+            == bool(secret)
+        )
+        return [(episode["id"], episode["task"], episode["scores"]) for episode in done["episodes"]]
+
+    assert run("a", "--secret", "1") == run("b", "--secret", "1")
+    assert run("c") != run("d")
+
+
+def test_an_agents_words_stay_text_in_the_terminal(tmp_path, tasks):
+    done = aer("run", tasks, "--out", tmp_path / "run", "--agent-cmd", r"printf '\e[2J[bold]hi' >&2; exit 1")
+    assert r"\x1b[2J[bold]hi" in done.stdout
+    assert "\x1b" not in done.stdout
+
+
+def test_a_tasks_name_stays_text_in_a_spreadsheet(tmp_path):
+    task = sim_task(0)
+    folder = replace(task, card=replace(task.card, id="-1-1")).save(tmp_path)
+    aer_json("run", folder, "--agent", "nothing", "--out", tmp_path / "run")
+    assert rows(tmp_path / "run")[0]["task"] == "'-1-1"
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+@pytest.mark.parametrize("kill", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_killed_run_leaves_finished_episodes_whole_and_no_process(tmp_path, tasks, kill):
+    run, seconds = tmp_path / "run", f"{900 + kill}.{time.monotonic_ns()}"
+
+    def is_sleeping():
+        return (
+            subprocess.run(
+                ["grep", "-qsaE", f"^sleep.{seconds}", *Path("/proc").glob("[0-9]*/cmdline")]
+            ).returncode
+            == 0
+        )
+
+    command = [AER, "run", tasks, "--out", run, "--agent", "nothing", "--agent-cmd", f"sleep {seconds}; true"]
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, env={"PATH": "/usr/bin:/bin", "TMPDIR": tmp_path}
+    ) as driver:
+        wait_until(lambda: is_sleeping() and list(run.glob("episodes/*")))
+        driver.send_signal(kill)
+        assert "Traceback" not in driver.communicate(timeout=60)[1]
+    wait_until(lambda: not is_sleeping())
+    (episode,) = run.glob("episodes/*")
+    assert json.loads((episode / "episode.json").read_text())["scores"]["score"] == 0
+    assert list(read_ledger(episode / "ledger.jsonl"))[-1]["kind"] == "end"
