@@ -29,7 +29,11 @@ target("new", str(SAVE))
 new = SAVE.read_bytes()
 start = shown(new)
 assert start is not None
-moves = {offset: abs(value - start) for offset in range(len(new)) if (value := shown(flipped(new, offset))) is not None}
+moves = {
+    offset: abs(value - start)
+    for offset in range(len(new))
+    if (value := shown(flipped(new, offset))) is not None
+}
 offsets = [offset for offset, move in moves.items() if move]
 first, last = offsets[0], offsets[-1]
 order = "big" if moves[first] > moves[last] else "little"

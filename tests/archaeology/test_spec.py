@@ -22,6 +22,7 @@ def read(text):
     [
         "{name: on, offset: 0x12, size: 2, order: big, bits: [3, 3]}",
         '{"name": "on", "offset": "0x12", "size": "2", "order": "big", "bits": [3], "signed": false}',
+        r'{"name": "on", "offset": 18.0, "size": 2, "order": "big", "bits": 3, "note": "\ud83d\ude00"}',
         "{Name: on, OFFSET: 018, size: 2, order: Big-Endian, bits: 3, role: State, decode: null, shown_as: }",
         "{name: on, offset: 0b10010, size: 2, order: be, bits: 3, confidence: high, evidence: 12-15, note: sure}",
     ],
@@ -79,6 +80,7 @@ def test_a_broken_field_loses_only_itself(entry, message):
     ("entry", "message"),
     [
         ("{name: b, command: year, do: a = 1}", "`year` runs no rules. Choose from month, heat."),
+        ("{name: b, command: month, when: !a , do: a = 1}", "when"),
         ("{name: b, do: a = 1}", "`command`: Field required"),
         ("{name: b, command: month, when: unheard_of > 1, do: a = 1}", "unheard_of"),
     ],

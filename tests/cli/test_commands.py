@@ -30,7 +30,12 @@ def test_a_larger_count_extends_a_smaller_one(tmp_path):
 
 
 def test_a_grade_reads_as_a_table_with_its_problems(tmp_path):
-    shown = aer("grade", sim_task(0).save(tmp_path), tmp_path / "[red]none").stdout
+    shown = aer(
+        "grade",
+        sim_task(0).save(tmp_path),
+        tmp_path / "é[red]none",
+        env={**os.environ, "PYTHONIOENCODING": "ascii"},
+    ).stdout
     assert "judgment" in shown
     assert "[red]none is missing" in shown
 

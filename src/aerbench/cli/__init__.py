@@ -1,5 +1,6 @@
 """The `aer` command. Each command imports its work only when it runs, which keeps `--help` quick."""
 
+import io
 import json
 import sys
 
@@ -43,6 +44,8 @@ def _options(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except AerError as error:

@@ -1,5 +1,6 @@
 """Reads YAML that anybody may have written, within limits, keeping each value's line and spelling."""
 
+import re
 from dataclasses import dataclass, field
 
 import yaml
@@ -9,6 +10,8 @@ MAX_DEPTH = 20
 MAX_EXPANDED = 4 * MAX_BYTES
 """Characters and values once aliases are followed."""
 _COST_OF_A_VALUE = 20
+_SURROGATE_ESCAPE = re.compile(rb"\\u[dD][89a-fA-F][0-9a-fA-F]{2}")
+"""JSON writes an emoji as two of these, for which YAML would refuse the whole file."""
 
 
 class YamlError(ValueError):
@@ -19,6 +22,7 @@ def compose(data: bytes) -> yaml.Node | None:
     """The document's tree, in which every scalar is still text: `no`, `010` and `1e3` are for the reader to judge."""
     if len(data) > MAX_BYTES:
         raise YamlError(f"it is larger than {MAX_BYTES:,} bytes")
+    data = _SURROGATE_ESCAPE.sub(rb"\\ufffd", data)
     try:
         _Measure().of(data)
         node: yaml.Node | None = yaml.compose(data, yaml.CBaseLoader)
@@ -28,6 +32,13 @@ def compose(data: bytes) -> yaml.Node | None:
     except yaml.reader.ReaderError as error:
         raise YamlError(f"it is not UTF-8 text ({error.reason} at byte {error.position})") from None
     return node
+
+
+def text_of(node: yaml.ScalarNode) -> str | None:
+    """None for a null. YAML takes a leading `!word` for a tag, and dropping it would change the meaning."""
+    if node.tag.startswith("!"):
+        return f"{node.tag} {node.value}".strip()
+    return None if not node.style and node.value in ("", "~", "null", "Null", "NULL") else str(node.value)
 
 
 def line_of(node: yaml.Node) -> int:

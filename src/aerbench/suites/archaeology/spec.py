@@ -9,12 +9,11 @@ from pydantic import ValidationError
 
 from aerbench.blueprint import Blueprint, Field, Program, Rule, build_leniently
 from aerbench.core.files import Files
-from aerbench.core.yaml_text import YamlError, compose, line_of
+from aerbench.core.yaml_text import YamlError, compose, line_of, text_of
 from aerbench.suites.archaeology.spec_entries import Claim, FieldEntry, RuleEntry
 
 SPEC = "semantic_spec.yaml"
 _SECTIONS = ("fields", "rules", "functions")
-_NULLS = ("", "~", "null", "Null", "NULL")
 Entry = TypeVar("Entry", bound=Claim)
 Commands = Mapping[str, Sequence[str]]
 
@@ -88,7 +87,7 @@ class _Reader:
                 self._note(key, f"the unknown key {name[:40]!r} was ignored. Choose from {', '.join(known)}.")
             elif name in found:
                 self._note(key, f"`{name}` is given twice, and the second was ignored")
-            elif not (isinstance(value, yaml.ScalarNode) and not value.style and value.value in _NULLS):
+            elif not isinstance(value, yaml.ScalarNode) or text_of(value) is not None:
                 found[name] = value
         return found
 
@@ -136,7 +135,7 @@ class _Reader:
 def _plain(node: yaml.Node) -> object:
     if isinstance(node, yaml.SequenceNode):
         return [_plain(item) for item in node.value]
-    return node.value if isinstance(node, yaml.ScalarNode) else {}
+    return text_of(node) if isinstance(node, yaml.ScalarNode) else {}
 
 
 def write_spec(blueprint: Blueprint) -> bytes:

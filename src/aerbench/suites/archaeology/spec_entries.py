@@ -15,7 +15,8 @@ def _integer(text: object) -> object:
     if not isinstance(text, str):
         return text
     try:
-        return int(text, 10 if text.strip().lstrip("+-").isdigit() else 0)
+        decimal = re.fullmatch(r"\s*([+-]?\d+)(\.0*)?\s*", text)
+        return int(decimal[1]) if decimal else int(text, 0)
     except ValueError:
         raise ValueError(f"{text[:40]!r} is not a whole number, such as 18 or 0x12") from None
 
