@@ -38,7 +38,7 @@ offsets = [offset for offset, move in moves.items() if move]
 first, last = offsets[0], offsets[-1]
 order = "big" if moves[first] > moves[last] else "little"
 
-# With its bytes at 0, a field stored with an added constant shows a negative number, and one under a mask shows the mask.
+# With its bytes at 0, a field with an added constant shows a negative number, and a masked one shows its mask.
 at_zero = shown(new[:first] + bytes(len(offsets)) + new[last + 1 :])
 assert at_zero is not None
 decode = f"raw - {-at_zero}" if at_zero < 0 else f"raw ^ {at_zero}"
