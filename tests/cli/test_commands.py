@@ -127,7 +127,7 @@ def test_the_demo_runs_from_a_wheel_outside_the_checkout(tmp_path):
     scores = {
         words[0]: float(words[1])
         for words in map(str.split, done.stdout.splitlines())
-        if words and "/1" in words[-3:][0]
+        if words and "/1" in words[-4:][0]
     }
     assert scores["memoriser"] == 0
     assert scores["investigator"] >= 0.8

@@ -48,12 +48,13 @@ def progress_bar(items: Iterable[Item], total: int, label: str) -> Iterator[Item
 
 def show_table(headings: Sequence[str], rows: Iterable[Sequence[str]], *, figures: bool = False) -> None:
     """With `figures`, every column but the first is aligned to the right."""
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for place, heading in enumerate(headings):
         table.add_column(Text(heading), justify="right" if figures and place else "left", overflow="fold")
     for row in rows:
         table.add_row(*(Text(printable(cell)) for cell in row))
     _console().print(table)
+    say()
 
 
 def _figure(value: float | None, form: str = ".3f") -> str:
@@ -82,11 +83,11 @@ def show_arms(arms: Sequence[ArmSummary], episodes: Sequence[Episode]) -> None:
             *(_figure(arm.scores.get(name)) for name in names),
             f"{arm.solved}/{arm.episodes}",
             _figure(arm.actions, ",.0f"),
-            _figure(arm.seconds, ".1f"),
+            "-" if arm.seconds is None else f"{arm.seconds:,.0f} s",
         )
         for arm in arms
     ]
-    show_table(("agent", "score", *names, "solved", "actions", "seconds"), rows, figures=True)
+    show_table(("agent", "score", *names, "solved", "actions", "time"), rows, figures=True)
     for arm in arms:
         if set(arm.outcomes) != {"submitted"}:
             say(f"{arm.arm}: " + ", ".join(f"{count} {outcome}" for outcome, count in arm.outcomes.items()))
