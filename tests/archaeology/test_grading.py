@@ -97,17 +97,16 @@ def test_names_order_and_the_splitting_of_rules_dont_matter():
     assert (scores["representation"], scores["judgment"]) == (1, 1)
 
 
-def near_misses(rule):
+def near_misses(rule, rules):
     """Each constant off by one, and each comparison made loose or strict."""
     for part in ("when", "do"):
         tree = ast.parse(getattr(rule, part))
-        # No run shows a lower floor on a variable that never falls, nor any floor on the month, which always rises.
-        floors = [
-            call.args[1] for call in ast.walk(tree) if isinstance(call, ast.Call) and len(call.args) == 3
-        ]
+        # No run need show the floor of a variable that no rule lowers.
+        calls = [call.args for call in ast.walk(tree) if isinstance(call, ast.Call) and len(call.args) == 3]
+        idle = [floor for name, floor, _ in calls if not any(f"{name.id} -=" in each.do for each in rules)]
         for node in ast.walk(tree):
-            if isinstance(node, ast.Constant) and type(node.value) is int:
-                for step in (1, -1) if node not in floors else () if rule.name == "limit_time" else (1,):
+            if isinstance(node, ast.Constant) and type(node.value) is int and node not in idle:
+                for step in (1, -1):
                     node.value += step
                     yield replace(rule, **{part: ast.unparse(tree)})
                     node.value -= step
@@ -122,7 +121,7 @@ def test_a_near_miss_loses_its_rule_and_at_most_one_other(level, share):
     grader = SIM.grader(sim_task(level))
     rules = grader.truth.blueprint.rules
     for rule in rules[share]:
-        for miss in near_misses(rule):
+        for miss in near_misses(rule, rules):
             lost = lost_rules(grader, [miss if each is rule else each for each in rules])
             assert rule.name in lost, miss
             assert len(lost) <= 2, (miss, lost)

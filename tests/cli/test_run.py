@@ -214,3 +214,30 @@ def test_a_killed_run_leaves_finished_episodes_whole_and_no_process(tmp_path, ta
     (episode,) = run.glob("episodes/*")
     assert json.loads((episode / "episode.json").read_text())["scores"]["score"] == 0
     assert list(read_ledger(episode / "ledger.jsonl"))[-1]["kind"] == "end"
+    if kill != signal.SIGKILL:
+        assert [row["arm"] for row in rows(run)] == ["nothing"]
+        assert not list(tmp_path.glob("aer-*"))
+
+
+def test_a_mount_doesnt_show_the_answers_of_an_earlier_run(tmp_path, tasks):
+    aer_json("run", tasks, "--agent", "investigator", "--out", tmp_path / "runs/earlier")
+    sim_task(1).save(tmp_path / "others")
+    search = (
+        f"find {tmp_path} -name semantic_spec.yaml -o -name secret; ls {tmp_path}/runs/earlier/*.csv | wc -l"
+    )
+    aer_json("run", tasks, "--agent-cmd", search, "--mount", tmp_path, "--out", tmp_path / "run")
+    assert agent_output(tmp_path / "run") == "1\n"
+
+
+def test_an_agent_cant_trade_its_0_for_a_fault_of_the_bench(tmp_path, tasks):
+    command = "mkdir submission; cd submission; n=$(printf %0255d 0); for _ in {1..16}; do mkdir $n; cd $n; done; >$n"
+    (episode,) = aer_json("run", tasks, "--agent-cmd", command, "--out", tmp_path / "run")["episodes"]
+    assert (episode["outcome"], episode["scores"]["score"]) == ("submitted", 0)
+    assert "has a path of more than" in "".join(episode["scores"]["problems"])
+
+
+def test_a_command_that_isnt_found_after_the_first_episode_is_a_crash(tmp_path, tasks):
+    sim_task(1).save(tasks)
+    command = "! grep -q stress MANUAL.md || no-such-tool"
+    done = aer_json("run", tasks, "--agent-cmd", command, "--jobs", 1, "--out", tmp_path / "run")
+    assert [episode["outcome"] for episode in done["episodes"]] == ["submitted", "crashed"]

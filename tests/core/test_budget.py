@@ -36,7 +36,7 @@ def test_a_change_replaces_only_what_it_names():
     assert BudgetChange(actions=0, seconds=2.5).of(BUDGET) == Budget(2.5, 100, 5, 0)
 
 
-@pytest.mark.parametrize("limit", [-1, math.nan, math.inf])
+@pytest.mark.parametrize("limit", [-1, math.nan, math.inf, 10**400])
 def test_an_impossible_limit_is_refused(limit):
     with pytest.raises(InputError, match="wall time"):
         BudgetChange(seconds=limit)

@@ -3,14 +3,16 @@ import tracemalloc
 from dataclasses import replace
 
 import pytest
-from bench import MAIN, SPEC, sim_task, spec_file, true_spec
+from bench import MAIN, SIM, SPEC, sim_task, spec_file, true_spec
 
 from aerbench.core.environment import REFUSED, Observation
 from aerbench.core.errors import BudgetSpent
 from aerbench.core.evidence import Evidence
 from aerbench.core.files import into
 from aerbench.core.ledger import Ledger, load_output, read_ledger
-from aerbench.lab.episode import LEDGER, Arm, Job, open_session
+from aerbench.lab.episode import LEDGER, Arm, Job, open_session, run_episode
+from aerbench.suites.archaeology.grading import reimplementation
+from aerbench.suites.archaeology.grading.grader import Grader
 
 
 @pytest.fixture
@@ -132,7 +134,8 @@ def test_spent_tokens_end_the_episode(start):
         ("target", {"args": ["\ud800"]}, "surrogate"),
         ("target", {"args": ["a"], "files": {"a": "xyz"}}, "hex"),
         ("target", {"args": ["a"], "files": {"../b": ""}}, "named by an argument"),
-        ("target", {"args": ["a"], "files": {"a": "00" * 70_000}}, "more than 65,536 bytes"),
+        ("target", {"args": ["a"], "files": {"a": "00" * 70_000}}, "more than 16,384 bytes"),
+        ("target", {"args": ["a" * 100] * 50}, "more than 4,096 bytes"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -234,3 +237,31 @@ def test_evidence_keeps_no_experiment_in_memory(tmp_path):
     tracemalloc.stop()
     assert held < 5000 * 16
     assert evidence.numbered(4321).arguments == {"args": ["4320" * 100]}
+
+
+def test_check_ends_with_the_episodes_time(start, monkeypatch):
+    monkeypatch.setattr(reimplementation, "BUILD_SECONDS", 999)
+    with start(seconds=2) as session:
+        session.write({"submission/reimplementation/compile.sh": b"sleep 999"})
+        checked = SIM.check(
+            session.submission(), session.evidence, (), hidden=(), seconds_left=session.seconds_left
+        )
+    assert "didn't end" in checked.text
+
+
+def test_a_busy_machine_doesnt_make_check_end_the_episode(start, monkeypatch):
+    monkeypatch.setattr(reimplementation, "TOTAL_SECONDS", 0)
+    monkeypatch.setattr(reimplementation, "_OVERLOADED_SECONDS", 0)
+    with start() as session:
+        session.write(into("submission", sim_task(1).solution))
+        assert "in all" in said(session, "./target new a; ./check")
+
+
+def test_a_bug_in_the_bench_is_one_episodes_error_and_quotes_no_truth(tmp_path, monkeypatch):
+    def grade(*_):
+        raise KeyError("stress > 117")
+
+    monkeypatch.setattr(Grader, "grade", grade)
+    episode = run_episode(Job(sim_task(0), Arm("nothing"), 0, sim_task(0).card.budget), tmp_path)
+    assert (episode.outcome, episode.scores) == ("bench_error", None)
+    assert episode.error.startswith("a bug in aerbench: KeyError at test_session.py")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from importlib.resources import as_file, files
 
-from aerbench.core.errors import AgentCrashed, InputError
+from aerbench.core.errors import AgentCrashed, AgentNotFound
 from aerbench.core.files import into, read_tree
 from aerbench.core.scores import AgentOutcome
 from aerbench.core.session import Session
@@ -31,7 +31,7 @@ class CommandAgent:
             and result.seconds < _AT_ONCE_SECONDS
             and not (session.evidence or session.submission().files)
         ):
-            raise InputError(
+            raise AgentNotFound(
                 f"the agent's command didn't start: {complaint}. It runs in the sandbox's /workspace, "
                 "so name your own files by their absolute path, and show them with --mount."
             )

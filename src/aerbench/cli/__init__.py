@@ -2,6 +2,7 @@
 
 import io
 import json
+import signal
 import sys
 
 import typer
@@ -12,7 +13,6 @@ from aerbench.core.text import printable
 
 app = typer.Typer(
     help="Agent benchmarks made from a secret at test time and graded by execution. Start with `aer demo`.",
-    no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
@@ -46,8 +46,14 @@ def _options(
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    # As exceptions, so that a run writes its table and clears up.
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(ending) == signal.SIG_DFL:
+            signal.signal(ending, lambda number, _: sys.exit(128 + number))
     try:
-        app()
+        sys.exit(app(sys.argv[1:] or ["--help"], standalone_mode=False))
+    except typer.TyperException as error:
+        _fail(f"{error.format_message()} See --help.", 2)
     except AerError as error:
         _fail(str(error), 1 if isinstance(error, BenchError) else 2)
     except OSError as error:

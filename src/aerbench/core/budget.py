@@ -1,6 +1,5 @@
 """The four budgets, and the meter that charges them."""
 
-import math
 import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
@@ -9,6 +8,7 @@ from typing import Literal
 from aerbench.core.errors import InputError
 
 Resource = Literal["seconds", "tokens", "cpu_seconds", "actions"]
+_MOST = 10**12
 _WORDS: dict[Resource, str] = {
     "seconds": "seconds of wall time",
     "cpu_seconds": "seconds of CPU time",
@@ -40,8 +40,10 @@ class BudgetChange:
     def __post_init__(self) -> None:
         for name, words in _WORDS.items():
             limit = getattr(self, name)
-            if limit is not None and not 0 <= limit < math.inf:
-                raise InputError(f"a budget of {limit} {words} isn't possible. Give a number from 0 up.")
+            if limit is not None and not 0 <= limit <= _MOST:
+                raise InputError(
+                    f"a budget of {limit} {words} isn't possible. Give a number from 0 to {_MOST:,}."
+                )
 
     def of(self, budget: Budget) -> Budget:
         return replace(budget, **{name: limit for name, limit in asdict(self).items() if limit is not None})

@@ -17,5 +17,9 @@ class AgentCrashed(AerError):
     """The agent failed. What its workspace holds is still graded."""
 
 
+class AgentNotFound(AgentCrashed):
+    """The agent's command failed at once, as a mistyped one does."""
+
+
 class BudgetSpent(AerError):
     """The episode has used up one of its four budgets."""

@@ -26,6 +26,7 @@ class Tree:
 class TreeLimits:
     entries: int = 2000
     depth: int = 16
+    path_bytes: int = 1024
     file_bytes: int = 8 * 2**20
     total_bytes: int = 32 * 2**20
 
@@ -113,7 +114,11 @@ class _Reader:
         folders = []
         for entry in sorted(entries, key=lambda entry: entry.name):
             path = (*parts, entry.name)
-            if entry.is_symlink():
+            if len(os.fsencode("/".join(path))) > self.limits.path_bytes:
+                self._skip(
+                    (entry.name[:40] + "...",), f"has a path of more than {self.limits.path_bytes:,} bytes"
+                )
+            elif entry.is_symlink():
                 self._skip(path, "is a link")
             elif entry.is_dir(follow_symlinks=False):
                 folders.append(path)

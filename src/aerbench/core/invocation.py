@@ -11,7 +11,8 @@ from aerbench.core.task import SUBMISSION
 
 MAX_ARGS = 64
 MAX_ARG_BYTES = 4096
-MAX_FILE_BYTES = 64 * 2**10
+MAX_FILE_BYTES = 16 * 2**10
+"""These two are for all of a run's arguments and files, which the ledger keeps."""
 _MAX_NAME_BYTES = 200
 
 TARGET = "target"
@@ -56,8 +57,9 @@ class Invocation:
     def validate(self) -> None:
         if len(self.args) > MAX_ARGS:
             raise ValueError(f"more than {MAX_ARGS} arguments")
-        if any("\0" in arg or len(arg.encode()) > MAX_ARG_BYTES for arg in self.args):
-            raise ValueError(f"an argument holds a NUL or is longer than {MAX_ARG_BYTES} bytes")
+        text = "".join(self.args).encode()
+        if b"\0" in text or len(text) > MAX_ARG_BYTES:
+            raise ValueError(f"the arguments hold a NUL, or more than {MAX_ARG_BYTES:,} bytes")
         if not all(name and name in self.args for name in self.files):
             raise ValueError("each file must be named by an argument")
         if sum(map(len, self.files.values())) > MAX_FILE_BYTES:

@@ -55,10 +55,6 @@ class Ledger:
         self._count = 0
         self._size = 0
 
-    @property
-    def head(self) -> str:
-        return self._head.decode()
-
     def append(self, kind: str, details: Event) -> int:
         """Returns the event's position, for `event_at`."""
         body = to_json({"n": self._count, "kind": kind, **details})[:-1]

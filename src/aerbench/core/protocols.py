@@ -45,7 +45,13 @@ class Suite(Protocol):
         """`hidden` names host folders that the submission must not see when it runs."""
 
     def check(
-        self, submission: Tree, evidence: Evidence, numbers: Sequence[int], *, hidden: tuple[Path, ...] = ()
+        self,
+        submission: Tree,
+        evidence: Evidence,
+        numbers: Sequence[int],
+        *,
+        hidden: tuple[Path, ...],
+        seconds_left: Callable[[], float],
     ) -> Checked:
         """Replays a submission against the agent's own experiments. It isn't given the task."""
 

@@ -7,7 +7,7 @@ from typing import Literal
 
 from aerbench.core.files import Tree
 
-AgentOutcome = Literal["submitted", "budget_spent", "gave_up", "crashed"]
+AgentOutcome = Literal["submitted", "budget_spent", "crashed"]
 """Of the agent's making: graded on what the workspace holds, and counted."""
 Outcome = AgentOutcome | Literal["bench_error"]
 

@@ -82,6 +82,9 @@ class Session:
     def submission(self) -> Tree:
         return self._workspace.read(SUBMISSION)
 
+    def seconds_left(self) -> float:
+        return 0 if self._finished else self.meter.left("seconds")
+
     def charge_cpu(self, seconds: float) -> None:
         """For work that the bench does elsewhere on the agent's behalf."""
         with self._lock:
@@ -95,14 +98,15 @@ class Session:
 
     def finish(self, outcome: AgentOutcome) -> tuple[AgentOutcome, Spent, Record]:
         """Ends the agent's processes and takes what the workspace holds."""
+        with self._lock:
+            spent, self._finished = self.spent(), True
         self._workspace.stop()
         with self._lock:
-            spent, submission = self.spent(), self.submission()
+            submission = self.submission()
             outcome = "budget_spent" if self._ran_out else outcome
             self._record(
                 "end", {"outcome": outcome, "spent": asdict(spent), "submission": submission.hashes()}
             )
-            self._finished = True
         return outcome, spent, Record(submission, self._ledger.path)
 
     def _malformed(self, name: str, arguments: object) -> str | None:

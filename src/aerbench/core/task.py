@@ -1,5 +1,6 @@
 """A task: a public half for the agent and a private half for the grader."""
 
+import os
 import re
 import shutil
 import tempfile
@@ -106,6 +107,10 @@ def read_card(folder: Path) -> Card:
 def _read_half(half: Path) -> Files:
     if not half.is_dir():
         raise InputError(f"{half} is missing. A task needs both its halves to be run or graded.")
+    if not os.access(half, os.R_OK | os.X_OK):
+        raise InputError(
+            f"{half} is closed to this user. Run as its owner, or have its owner open it with chmod."
+        )
     tree = read_tree(half)
     if tree.problems:
         raise InputError(f"{half}: {tree.problems[0]}. Generate the task again.")

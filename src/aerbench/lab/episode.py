@@ -1,6 +1,7 @@
 """One agent on one task under one budget."""
 
 import hashlib
+import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import asdict, dataclass
@@ -10,7 +11,7 @@ from aerbench.agents import agent_named
 from aerbench.agents.command import CommandAgent
 from aerbench.core import ledger
 from aerbench.core.budget import Budget, Spent
-from aerbench.core.errors import AgentCrashed, BenchError, BudgetSpent
+from aerbench.core.errors import AerError, AgentCrashed, AgentNotFound, BenchError, BudgetSpent, InputError
 from aerbench.core.files import write_tree
 from aerbench.core.protocols import Agent, Checked
 from aerbench.core.sandbox import View
@@ -67,6 +68,8 @@ class Episode:
     """None where the bench failed: its faults are never an agent's 0."""
     error: str | None = None
     """What ended it early, if anything did."""
+    started: bool = True
+    """False where the agent's command wasn't found."""
 
 
 @contextmanager
@@ -93,14 +96,20 @@ def open_session(job: Job, folder: Path) -> Iterator[Session]:
         )
 
         def check(numbers: Sequence[int]) -> Checked:
-            return suite.check(session.submission(), session.evidence, numbers, hidden=job.hidden)
+            return suite.check(
+                session.submission(),
+                session.evidence,
+                numbers,
+                hidden=job.hidden,
+                seconds_left=session.seconds_left,
+            )
 
         workspace.expose(Commands(session, check))
         yield session
 
 
 def run_episode(job: Job, folder: Path) -> Episode:
-    """Leaves the ledger and the submission in `folder`."""
+    """Leaves the ledger and the submission in `folder`. One episode's failure never ends the others."""
     identity = (job.id, job.task.card.id, job.arm.name, job.trial)
     try:
         with open_session(job, folder) as session:
@@ -108,15 +117,26 @@ def run_episode(job: Job, folder: Path) -> Episode:
             outcome, spent, record = session.finish(outcome)
         write_tree(folder / SUBMISSION, record.submission.files)
         scores = suite_named(job.task.card.suite).grade(job.task, record, hidden=job.hidden)
-    except (BenchError, OSError) as error:
-        return Episode(*identity, "bench_error", None, None, str(error))
-    return Episode(*identity, outcome, spent, scores, failure)
+    except InputError:
+        raise
+    except Exception as error:
+        return Episode(*identity, "bench_error", None, None, _describe(error))
+    reason = None if failure is None else str(failure)
+    return Episode(*identity, outcome, spent, scores, reason, started=not isinstance(failure, AgentNotFound))
 
 
-def _play(agent: Agent, session: Session) -> tuple[AgentOutcome, str | None]:
+def _play(agent: Agent, session: Session) -> tuple[AgentOutcome, AerError | None]:
     try:
         return agent.run(session), None
     except BudgetSpent as spent:
-        return "budget_spent", str(spent)
+        return "budget_spent", spent
     except AgentCrashed as crash:
-        return "crashed", str(crash)
+        return "crashed", crash
+
+
+def _describe(error: Exception) -> str:
+    """An unforeseen error's own message may quote a truth, so only its kind and place are shared."""
+    if isinstance(error, BenchError | OSError):
+        return str(error).encode(errors="backslashreplace").decode()
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return f"a bug in aerbench: {type(error).__name__} at {Path(place.filename).name}, line {place.lineno}"

@@ -65,5 +65,6 @@ def _follow_driver(watched: int, lifeline: int) -> None:
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     os.close(lifeline)
     threading.Thread(target=exit_when_cut, daemon=True).start()

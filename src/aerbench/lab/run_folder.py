@@ -1,15 +1,18 @@
 """A run's folder. Only the driver writes it, and all of it but `private/` may be shared."""
 
 import csv
+import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from aerbench.core import stored
 from aerbench.core.errors import InputError
+from aerbench.core.task import is_task
 from aerbench.lab.episode import Episode
 
+_CARD = "run.json"
 _TASKS = "private/tasks"
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -29,6 +32,15 @@ def task_folder(run: Path, task: str) -> Path:
     return run / _TASKS / task
 
 
+def answers_under(root: Path) -> Iterator[Path]:
+    """The folders of tasks and of earlier runs, anywhere under `root`, that may hold an answer."""
+    for place, folders, files in os.walk(root):
+        if "private" in folders and (_CARD in files or is_task(Path(place))):
+            for name in {"private", "episodes"} & set(folders):
+                folders.remove(name)
+                yield Path(place, name)
+
+
 class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -42,7 +54,7 @@ class RunFolder:
         self.path.mkdir(parents=True, exist_ok=True)
         self.private.mkdir(mode=0o700)
         (self.path / "episodes").mkdir()
-        (self.path / "run.json").write_bytes(stored.dump(card))
+        (self.path / _CARD).write_bytes(stored.dump(card))
         if secret is not None:
             (self.private / "secret").write_text(secret, encoding="utf-8", errors="surrogateescape")
 
@@ -60,7 +72,7 @@ class RunFolder:
         if episodes.is_dir() and not any(episodes.iterdir()):
             episodes.rmdir()
             shutil.rmtree(self.private)
-            for name in ("run.json", self.results.name):
+            for name in (_CARD, self.results.name):
                 (self.path / name).unlink(missing_ok=True)
 
     def write_results(self, episodes: Sequence[Episode], score_names: Sequence[str]) -> None:

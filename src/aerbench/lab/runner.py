@@ -6,11 +6,12 @@ from importlib.metadata import version
 from pathlib import Path
 
 from aerbench.core.budget import BudgetChange
+from aerbench.core.errors import InputError
 from aerbench.core.protocols import Executor
 from aerbench.core.task import Task, read_card
 from aerbench.lab.episode import Arm, Episode, Job, run_episode
 from aerbench.lab.progress import Progress
-from aerbench.lab.run_folder import RunCard, RunFolder
+from aerbench.lab.run_folder import RunCard, RunFolder, answers_under
 from aerbench.lab.tasks import Order, make_tasks
 from aerbench.suites import suite_named
 
@@ -50,6 +51,8 @@ def run_plan(plan: Plan, run: RunFolder, executor: Executor, progress: Progress)
         try:
             finished = executor.map(run_episode, _jobs(plan, run, folders))
             for episode, output in progress(finished, plan.size, "Running episodes"):
+                if not episode.started and not any(earlier.arm == episode.arm for earlier in episodes):
+                    raise InputError(episode.error)
                 run.add(episode, output)
                 episodes.append(episode)
         finally:
@@ -68,7 +71,8 @@ def _task_folders(plan: Plan, run: RunFolder, executor: Executor, progress: Prog
 
 
 def _jobs(plan: Plan, run: RunFolder, folders: Sequence[Path]) -> Iterator[Job]:
-    hidden = tuple(path.resolve() for path in (run.path, *plan.private))
+    mounted = (folder for arm in plan.arms for mount in arm.mounts for folder in answers_under(mount))
+    hidden = tuple(path.resolve() for path in (run.path, *plan.private, *mounted))
     for folder in folders:
         task = Task.load(folder)
         for trial in range(plan.trials):

@@ -1,7 +1,7 @@
 """`./check`: a submission against the agent's own experiments. Nothing private reaches this module."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
 
@@ -24,12 +24,17 @@ _SHOWN_BYTES = 6
 
 
 def check_submission(
-    family: Family, submission: Tree, evidence: Evidence, numbers: Sequence[int], hidden: tuple[Path, ...]
+    family: Family,
+    submission: Tree,
+    evidence: Evidence,
+    numbers: Sequence[int],
+    hidden: tuple[Path, ...],
+    seconds_left: Callable[[], float],
 ) -> Checked:
     started = time.thread_time()
     numbers = numbers or range(1, len(evidence) + 1)
     spec = read_spec(submission.files, family.commands)
-    program = Reimplementation(submission.files, hidden)
+    program = Reimplementation(submission.files, hidden, seconds_left)
     program.try_out()
     machine = spec.program.machine(forgiving=True)
     verdicts = {}

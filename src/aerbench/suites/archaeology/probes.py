@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from aerbench.core.keys import Stream
 from aerbench.suites.archaeology.examiner import Examiner
@@ -102,6 +103,16 @@ class Prober:
                     name: _at(end) for name, end in ends.items() if self._examiner.can_store(name, end)
                 }:
                     yield Region(stored)
+        for name, values in clamps.items():
+            if not self._examiner.can_store(name, values[0] - 1):
+                yield from islice(self._pushes_below(name, values[0]), 1)
+
+    def _pushes_below(self, name: str, floor: int) -> Iterator[Region]:
+        """Where a rule lowers the variable from its floor, for one whose file can't hold anything lower."""
+        lowering = [index for index, shape in enumerate(self._shapes) if name in shape.lowered]
+        for index in sorted(lowering, key=lambda index: len(self._shapes[index].bounds)):
+            if region := self._firing(index).meet(Region({name: _at(floor)})):
+                yield region
 
     def _settled(self, index: int, region: Region) -> Region:
         """Starts what the rule changes where the change will show."""
@@ -138,7 +149,7 @@ class Prober:
         for name, choice in shape.choices.items():
             yield Region(choices={name: self._other_choices(index, name, choice)})
         bounds: list[Bound] = sorted(shape.bounds, key=lambda bound: len(self._world.ranges[bound.name]))
-        for distance in (0.8, 0.4, 0):
+        for distance in (0.8, 0.4, 0.1, 0):
             for bound in bounds:
                 outside = bound.outside(self._world.ranges[bound.name])
                 yield Region().moved(bound.name, outside[int(distance * len(outside)) :])

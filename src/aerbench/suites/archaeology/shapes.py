@@ -32,6 +32,7 @@ class Shape:
     clamps: dict[str, range]
     settings: dict[str, int]
     """The variables that it sets to a constant."""
+    lowered: set[str]
 
 
 def shape_of(rule: Rule) -> Shape:
@@ -65,12 +66,14 @@ def _is_conjunction(node: ast.expr) -> TypeGuard[ast.BoolOp]:
     return isinstance(node, ast.BoolOp) and isinstance(node.op, ast.And)
 
 
-def _effects(rule: Rule) -> tuple[dict[str, range], dict[str, int]]:
-    clamps, settings = {}, {}
+def _effects(rule: Rule) -> tuple[dict[str, range], dict[str, int], set[str]]:
+    clamps, settings, lowered = {}, {}, set()
     for statement in ast.parse(rule.do).body:
         match statement:
             case ast.Assign([ast.Name(name)], ast.Call(ast.Name("clamp"), [_, low, high])):
                 clamps[name] = range(ast.literal_eval(low), ast.literal_eval(high) + 1)
             case ast.Assign([ast.Name(name)], ast.Constant(int(value))):
                 settings[name] = value
-    return clamps, settings
+            case ast.AugAssign(ast.Name(name), ast.Sub()):
+                lowered.add(name)
+    return clamps, settings, lowered

@@ -1,6 +1,6 @@
 """A family of programs as a suite."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -48,9 +48,15 @@ class Archaeology:
         return self.grader(task).grade(record.submission, hidden)
 
     def check(
-        self, submission: Tree, evidence: Evidence, numbers: Sequence[int], *, hidden: tuple[Path, ...] = ()
+        self,
+        submission: Tree,
+        evidence: Evidence,
+        numbers: Sequence[int],
+        *,
+        hidden: tuple[Path, ...],
+        seconds_left: Callable[[], float],
     ) -> Checked:
-        return check_submission(self.family, submission, evidence, numbers, hidden)
+        return check_submission(self.family, submission, evidence, numbers, hidden, seconds_left)
 
     def grader(self, task: Task) -> Grader:
         place = f"task {task.card.id}: private/"

@@ -43,6 +43,7 @@ class Grader:
         program = Reimplementation(submission.files, hidden)
         program.try_out()
         marks, faults = self.mark(spec, program.run)
+        program.require_a_fair_clock()
         measured = self._counted(marks)
         raw = {name: part.score() for name, part in marks.items()}
         measures = {

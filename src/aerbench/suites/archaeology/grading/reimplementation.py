@@ -1,10 +1,11 @@
 """Builds and runs a submission's program, in sandboxes that hold nothing but it and one test's input."""
 
+import math
 import os
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -40,10 +41,18 @@ _COMPILE_OTHER = (
 class Reimplementation:
     """It sits at the same path as in the agent's workspace, beside a `./target` that only notes who calls it."""
 
-    def __init__(self, submission: Files, hidden: tuple[Path, ...]) -> None:
+    def __init__(
+        self,
+        submission: Files,
+        hidden: tuple[Path, ...],
+        seconds_left: Callable[[], float] = lambda: math.inf,
+    ) -> None:
+        """`seconds_left` is the episode's, for a run on the agent's behalf."""
+        self._seconds_left = seconds_left
         self.problems: list[str] = []
         self.called_target = False
         self.cpu_seconds = 0.0
+        self._was_late = False
         self._hidden = hidden
         self._lock = threading.Lock()
         self._stops: Counter[tuple[str, ...]] = Counter()
@@ -61,9 +70,9 @@ class Reimplementation:
         if not self.can_run:
             return
         with self._sandbox(self._files) as sandbox:
-            result = sandbox.run(self._program, {}, seconds=RUN_SECONDS)
+            result = sandbox.run(self._program, {}, seconds=min(RUN_SECONDS, self._seconds_left()))
         if result.stopped:
-            self._note(f"run with no arguments, it {_stopped(result, RUN_SECONDS)}")
+            self._note(f"run with no arguments, it {self._stopped(result, RUN_SECONDS)}")
         elif result.status != 2:
             self._note(f"run with no arguments, it exits with {result.status}, not 2{_last_words(result)}")
 
@@ -81,28 +90,31 @@ class Reimplementation:
             lanes = min(len(os.sched_getaffinity(0)), _MAX_LANES, len(invocations))
             with ThreadPoolExecutor(lanes) as pool:
                 list(pool.map(lane, range(lanes)))
-            if self._stops or time.monotonic() > self._deadline:
-                self._require_a_fair_clock()
         return [
             None if self._has_failed(call) else result for call, result in zip(invocations, seen, strict=True)
         ]
 
     def _run_one(self, sandbox: Sandbox, invocation: Invocation) -> Observation | None:
-        if self._has_failed(invocation):
+        if self._has_failed(invocation) or not self._seconds_left():
             return None
         if time.monotonic() > self._deadline:
+            self._was_late = True
             self._note(f"its runs took more than {TOTAL_SECONDS} s in all, so the rest failed")
             return None
-        observation, result = invocation.run(sandbox, self._program, seconds=RUN_SECONDS)
+        observation, result = invocation.run(
+            sandbox, self._program, seconds=min(RUN_SECONDS, self._seconds_left())
+        )
         if not result.stopped:
             return observation
-        self._note(f"on `{' '.join(invocation.args[:1])}` it {_stopped(result, RUN_SECONDS)}")
+        self._note(f"on `{' '.join(invocation.args[:1])}` it {self._stopped(result, RUN_SECONDS)}")
         with self._lock:
             self._stops[invocation.args[:1]] += 1
         return None
 
-    def _require_a_fair_clock(self) -> None:
+    def require_a_fair_clock(self) -> None:
         """A time limit that an overloaded machine made it miss is the bench's fault, and not a failed test."""
+        if not self._was_late:
+            return
         with self._sandbox({}) as sandbox:
             idle = min(sandbox.run(("python3", "-c", ""), {}, seconds=RUN_SECONDS).seconds for _ in range(3))
         if idle > _OVERLOADED_SECONDS:
@@ -137,11 +149,11 @@ class Reimplementation:
     def _build(self, source: str, script: str, product: str, *interpreter: str) -> None:
         with self._sandbox({}) as sandbox:
             sandbox.write(into(_HOME, self._files))
-            result = sandbox.exec(f"cd {_HOME} && {script}", seconds=BUILD_SECONDS)
+            result = sandbox.exec(f"cd {_HOME} && {script}", seconds=min(BUILD_SECONDS, self._seconds_left()))
             sandbox.stop()
             built = sandbox.read(_HOME)
         if result.stopped:
-            self._note(f"building {source} {_stopped(result, BUILD_SECONDS)}")
+            self._note(f"building {source} {self._stopped(result, BUILD_SECONDS)}")
         elif result.status:
             self._note(f"building {source} fails with status {result.status}{_last_words(result)}")
         elif product not in built.files:
@@ -163,6 +175,12 @@ class Reimplementation:
         self._note("it calls ./target, so it earns nothing. It must work without it.")
         return Observation.refusal("target: a reimplementation may not call the target.")
 
+    def _stopped(self, result: Result, seconds: int) -> str:
+        if result.stopped == "memory":
+            return f"used more than {_LIMITS.memory_bytes // 2**20} MiB of memory"
+        self._was_late = True
+        return f"didn't end within {seconds} s"
+
     def _note(self, text: str) -> None:
         with self._lock:
             if (problem := f"{FOLDER}: {text}") not in self.problems:
@@ -172,12 +190,6 @@ class Reimplementation:
 def _as_unix_text(data: bytes) -> bytes:
     """A shell reads a byte-order mark or a carriage return as part of a word."""
     return data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
-
-
-def _stopped(result: Result, seconds: int) -> str:
-    if result.stopped == "memory":
-        return f"used more than {_LIMITS.memory_bytes // 2**20} MiB of memory"
-    return f"didn't end within {seconds} s"
 
 
 def _last_words(result: Result) -> str:
