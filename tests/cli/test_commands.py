@@ -49,7 +49,7 @@ def test_a_grade_reads_as_a_table_with_its_problems(tmp_path):
         ("generate sim --secret= --out out", "the secret is empty"),
         ("generate sim --level 0 --out file/under", "Not a directory"),
         ("generate sim", "Missing option '--out'"),
-        ("generate sim --level two --out out", "'two' is not a valid"),
+        ("generate sim --level two --out out", "Invalid value for '--level'"),
         ("grade full full", "is not a task"),
         ("run sim --out out", "no agent was given"),
         ("run sim --agent g8 --out out", "unknown agent 'g8'. Choose from nothing,"),

@@ -53,7 +53,7 @@ def main() -> None:
     try:
         sys.exit(app(sys.argv[1:] or ["--help"], standalone_mode=False))
     except typer.TyperException as error:
-        _fail(f"{error.format_message()} See --help.", 2)
+        _fail(f"{error.format_message().rstrip('.')}. See --help.", 2)
     except AerError as error:
         _fail(str(error), 1 if isinstance(error, BenchError) else 2)
     except OSError as error:
