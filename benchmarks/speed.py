@@ -55,7 +55,7 @@ def generating(task, folder):
 
 def grading(task, folder):
     cases, saved = len(SIM.grader(task).tests.cases), task.save(folder)
-    start = median_seconds(lambda: quietly(Path(sys.base_prefix, "bin/python3"), "-I", "-c", ""), 21)
+    start = median_seconds(lambda: quietly(Path(sys.base_prefix, "bin/python3"), "-I", "-S", "-c", ""), 21)
     peer = (f"starting Python once for each of {cases} tests", start * cases)
     inside = median_seconds(lambda: SIM.grade(task, Record(Tree(task.solution))), 5)
     show("grade a Python reimplementation", inside, "3 s", *peer)
