@@ -4,6 +4,7 @@ import pytest
 
 from aerbench.core.budget import Budget, BudgetChange, Meter
 from aerbench.core.errors import InputError
+from aerbench.core.model import Usage
 
 BUDGET = Budget(seconds=10, tokens=100, cpu_seconds=5, actions=3)
 
@@ -20,9 +21,9 @@ def test_wall_time_runs_out_on_the_clock():
 def test_tokens_are_null_until_some_are_seen_and_then_run_out():
     meter = Meter(BUDGET)
     assert meter.spent().tokens is None
-    meter.charge_tokens(99)
+    meter.charge(Usage(input_tokens=90, output_tokens=9))
     assert (meter.spent().tokens, meter.exhausted()) == (99, None)
-    meter.charge_tokens(1)
+    meter.charge(Usage(output_tokens=1))
     assert meter.exhausted() == "tokens"
 
 

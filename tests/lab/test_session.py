@@ -10,6 +10,7 @@ from aerbench.core.errors import BudgetSpent
 from aerbench.core.evidence import Evidence
 from aerbench.core.files import into
 from aerbench.core.ledger import Ledger, load_output, read_ledger
+from aerbench.core.model import Usage
 from aerbench.lab.episode import LEDGER, Arm, Job, open_session, run_episode
 from aerbench.suites.archaeology.grading import reimplementation
 from aerbench.suites.archaeology.grading.grader import Grader
@@ -118,7 +119,7 @@ def test_spent_time_ends_the_episode(start, limits, command):
 
 def test_spent_tokens_end_the_episode(start):
     with start(tokens=10) as session:
-        session.meter.charge_tokens(10)
+        session.record_model_call(Usage(output_tokens=10), {})
         with pytest.raises(BudgetSpent, match="10 model tokens"):
             session.shell("true")
 

@@ -1,19 +1,22 @@
 """The four budgets, and the meter that charges them."""
 
+import math
 import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from typing import Literal
 
 from aerbench.core.errors import InputError
+from aerbench.core.model import Usage
 
-Resource = Literal["seconds", "tokens", "cpu_seconds", "actions"]
+Resource = Literal["seconds", "tokens", "cpu_seconds", "actions", "cost"]
 _MOST = 10**12
 _WORDS: dict[Resource, str] = {
     "seconds": "seconds of wall time",
     "cpu_seconds": "seconds of CPU time",
     "tokens": "model tokens",
     "actions": "actions",
+    "cost": "dollars of model use",
 }
 
 
@@ -23,9 +26,11 @@ class Budget:
     tokens: int
     cpu_seconds: float
     actions: int
+    cost: float | None = None
 
     def describe(self) -> str:
-        return ", ".join(f"{getattr(self, name):,.10g} {words}" for name, words in _WORDS.items())
+        limits = ((getattr(self, name), words) for name, words in _WORDS.items())
+        return ", ".join(f"{limit:,.10g} {words}" for limit, words in limits if limit is not None)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +41,7 @@ class BudgetChange:
     tokens: int | None = None
     cpu_seconds: float | None = None
     actions: int | None = None
+    cost: float | None = None
 
     def __post_init__(self) -> None:
         for name, words in _WORDS.items():
@@ -56,29 +62,53 @@ class Spent:
     """None where no model call passed through the session: unseen is not 0."""
     cpu_seconds: float = 0.0
     actions: int = 0
+    cached_tokens: int | None = None
+    cost: float | None = None
+    """None where the price isn't known."""
 
 
 class Meter:
-    def __init__(self, budget: Budget, clock: Callable[[], float] = time.monotonic) -> None:
+    def __init__(
+        self, budget: Budget, clock: Callable[[], float] = time.monotonic, before: Spent = Spent()
+    ) -> None:
+        """`before` is what an episode that is resumed had already spent."""
         self.budget = budget
-        self.actions = 0
-        self.tokens: int | None = None
-        self.cpu_seconds = 0.0
+        self.actions = before.actions
+        self.tokens = before.tokens
+        self.cached_tokens = before.cached_tokens
+        self.cost = before.cost
+        self.cpu_seconds = before.cpu_seconds
         self._clock = clock
-        self._started = clock()
+        self._started = clock() - before.seconds
 
     @property
     def seconds(self) -> float:
         return self._clock() - self._started
 
-    def charge_tokens(self, count: int) -> None:
-        self.tokens = (self.tokens or 0) + count
+    def excuse(self, seconds: float) -> None:
+        """For time that a provider's failure took. Excuses that overlap never take the clock below 0."""
+        self._started += min(seconds, self.seconds)
+
+    def charge(self, usage: Usage) -> None:
+        self.tokens = (self.tokens or 0) + usage.tokens
+        self.cached_tokens = (self.cached_tokens or 0) + usage.cached_tokens
+        if usage.cost is not None:
+            self.cost = (self.cost or 0) + usage.cost
 
     def left(self, resource: Resource) -> float:
-        return max(0.0, float(getattr(self.budget, resource) - (getattr(self, resource) or 0)))
+        limit = getattr(self.budget, resource)
+        return math.inf if limit is None else max(0.0, float(limit - (getattr(self, resource) or 0)))
 
     def spent(self) -> Spent:
-        return Spent(round(self.seconds, 3), self.tokens, round(self.cpu_seconds, 3), self.actions)
+        cost = None if self.cost is None else round(self.cost, 8)
+        return Spent(
+            round(self.seconds, 3),
+            self.tokens,
+            round(self.cpu_seconds, 3),
+            self.actions,
+            self.cached_tokens,
+            cost,
+        )
 
     def exhausted(self) -> Resource | None:
         """The budget that ends the episode. Actions never do: the agent may still write up what it found."""
@@ -88,6 +118,8 @@ class Meter:
             return "cpu_seconds"
         if self.tokens is not None and self.tokens >= self.budget.tokens:
             return "tokens"
+        if self.cost is not None and not self.left("cost"):
+            return "cost"
         return None
 
     def explain(self, resource: Resource) -> str:

@@ -23,3 +23,15 @@ class AgentNotFound(AgentCrashed):
 
 class BudgetSpent(AerError):
     """The episode has used up one of its four budgets."""
+
+
+class ProviderError(AerError):
+    """The model's provider kept failing. The episode gets no score, and is tried again on resume."""
+
+
+class ContextOverflow(AerError):
+    """The request is longer than the model takes."""
+
+
+class ContentRefused(AerError):
+    """The model, or a filter in front of it, refused."""

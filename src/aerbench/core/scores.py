@@ -7,9 +7,9 @@ from typing import Literal
 
 from aerbench.core.files import Tree
 
-AgentOutcome = Literal["submitted", "budget_spent", "crashed"]
+AgentOutcome = Literal["submitted", "budget_spent", "context_overflow", "refused", "gave_up", "crashed"]
 """Of the agent's making: graded on what the workspace holds, and counted."""
-Outcome = AgentOutcome | Literal["bench_error"]
+Outcome = AgentOutcome | Literal["provider_error", "bench_error"]
 
 
 @dataclass(frozen=True)

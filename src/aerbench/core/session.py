@@ -1,15 +1,18 @@
 """The only door between an agent and its task. It charges the budget and writes the ledger."""
 
 import threading
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, replace
+from itertools import takewhile
+from typing import Any
 
-from aerbench.core.budget import Budget, Meter, Resource, Spent
+from aerbench.core.budget import Meter, Resource, Spent
 from aerbench.core.environment import Arguments, Environment, Observation, Tool
-from aerbench.core.errors import BudgetSpent
+from aerbench.core.errors import BudgetSpent, InputError
 from aerbench.core.evidence import Evidence
 from aerbench.core.files import Files, Tree
 from aerbench.core.ledger import Event, Ledger, store_output, to_json
+from aerbench.core.model import Message, Model, Reply, Usage
 from aerbench.core.sandbox import Result, Sandbox
 from aerbench.core.scores import AgentOutcome, Record
 from aerbench.core.task import SUBMISSION
@@ -22,11 +25,29 @@ class Session:
     """
 
     def __init__(
-        self, *, brief: str, environment: Environment, workspace: Sandbox, budget: Budget, ledger: Ledger
+        self,
+        *,
+        brief: str,
+        environment: Environment,
+        workspace: Sandbox,
+        meter: Meter,
+        evidence: Evidence,
+        ledger: Ledger,
+        model: Model | None = None,
+        watch: Callable[[Usage], None] = lambda _: None,
+        keep: Callable[[Callable[[], object]], None] = lambda _: None,
+        restored: Any = None,
     ) -> None:
+        """`watch` is told of each model call, and may raise to stop the episode. `keep` stores checkpoints."""
         self.brief = brief
-        self.evidence = Evidence(ledger)
-        self.meter = Meter(budget)
+        self.evidence = evidence
+        self.meter = meter
+        self.restored = restored
+        """In an episode that is resumed, the state that the agent gave at its last checkpoint."""
+        self._model = model
+        self._watch = watch
+        self._keep = keep
+        self._transcript: list[Message] = []
         self._environment = environment
         self._workspace = workspace
         self._ledger = ledger
@@ -42,7 +63,7 @@ class Session:
     def call(self, name: str, arguments: Arguments) -> Observation:
         """One action. A call that names no tool, or isn't JSON, is refused and is not an action."""
         with self._lock:
-            self._require_budget()
+            self.require_budget()
             if not self.meter.left("actions"):
                 raise self._spent("actions")
             if problem := self._malformed(name, arguments):
@@ -56,7 +77,7 @@ class Session:
     def shell(self, command: str, *, seconds: float | None = None) -> Result:
         """Runs a shell line in the workspace. It is metered, and it isn't an action."""
         self.spent()
-        self._require_budget()
+        self.require_budget()
         time_left = self.meter.left("seconds")
         result = self._workspace.exec(
             command,
@@ -71,6 +92,30 @@ class Session:
         if resource := self.meter.exhausted():
             self._spent(resource)
         return result
+
+    def ask(self, messages: Sequence[Message], tools: Sequence[Tool]) -> Reply:
+        """One model call. The ledger keeps only what follows the part that the last call shared."""
+        if self._model is None:
+            raise InputError("this agent needs a model. Add --model PROVIDER/NAME.")
+        self.require_budget()
+        reply = self._model.ask(messages, tools, excuse=self.meter.excuse)
+        pairs = zip(self._transcript, messages, strict=False)
+        kept = sum(1 for _ in takewhile(lambda pair: pair[0] is pair[1] or pair[0] == pair[1], pairs))
+        self._transcript = [*messages, reply.message]
+        new = [_stored(message) for message in messages[kept:]]
+        self.record_model_call(reply.usage, {"kept": kept, "messages": new, "reply": _stored(reply.message)})
+        return reply
+
+    def record_model_call(self, usage: Usage, details: Event) -> None:
+        """Charges a call that was made for the agent, after `require_budget` allowed it."""
+        with self._lock:
+            self.meter.charge(usage)
+            self._record("model", {"usage": asdict(usage), **details})
+        self._watch(usage)
+
+    def checkpoint(self, state: Callable[[], object]) -> None:
+        """Marks a point between turns from which the episode could go on. `state` gives JSON, if it is wanted."""
+        self._keep(state)
 
     def write(self, files: Files) -> None:
         self._workspace.write(files)
@@ -119,7 +164,7 @@ class Session:
             return "the arguments are not JSON."
         return None if isinstance(arguments, dict) else "the arguments must be a JSON object."
 
-    def _require_budget(self) -> None:
+    def require_budget(self) -> None:
         if self._finished:
             raise BudgetSpent("the episode is over")
         if resource := self.meter.exhausted():
@@ -135,3 +180,8 @@ class Session:
     def _record(self, kind: str, details: Event) -> None:
         with self._lock:
             self._ledger.append(kind, {"seconds": round(self.meter.seconds, 3), **details})
+
+
+def _stored(message: Message) -> Event:
+    """Without what is empty, and without what only the provider can read."""
+    return {name: value for name, value in asdict(replace(message, native=None)).items() if value}

@@ -63,6 +63,7 @@ class Commands:
         rows = {
             name: {"used": used, "left": round(max(0, limits[name] - (used or 0)), 3)}
             for name, used in asdict(self.session.spent()).items()
+            if limits.get(name) is not None
         }
         if args:
             return Observation(to_json(rows) + b"\n")

@@ -10,8 +10,9 @@ from pathlib import Path
 from aerbench.agents import agent_named
 from aerbench.agents.command import CommandAgent
 from aerbench.core import ledger
-from aerbench.core.budget import Budget, Spent
+from aerbench.core.budget import Budget, Meter, Spent
 from aerbench.core.errors import AerError, AgentCrashed, AgentNotFound, BenchError, BudgetSpent, InputError
+from aerbench.core.evidence import Evidence
 from aerbench.core.files import write_tree
 from aerbench.core.protocols import Agent, Checked
 from aerbench.core.sandbox import View
@@ -92,7 +93,12 @@ def open_session(job: Job, folder: Path) -> Iterator[Session]:
         }
         events.append("start", {"format": ledger.FORMAT, "episode": job.id, **opening})
         session = Session(
-            brief=brief, environment=environment, workspace=workspace, budget=job.budget, ledger=events
+            brief=brief,
+            environment=environment,
+            workspace=workspace,
+            meter=Meter(job.budget),
+            evidence=Evidence(events),
+            ledger=events,
         )
 
         def check(numbers: Sequence[int]) -> Checked:

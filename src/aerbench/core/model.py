@@ -1,0 +1,79 @@
+"""A language model, as the rest of the bench sees it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+
+from aerbench.core.environment import Tool
+
+
+@dataclass(frozen=True)
+class ModelSpec:
+    """Which model, and how to reach it. It holds no key: those stay in the driver's environment."""
+
+    name: str
+    """`PROVIDER/NAME`."""
+    base_url: str | None = None
+    acting: Literal["tools", "schema"] = "tools"
+    """By tool calls, or by replies that follow a JSON schema, for a model that has none."""
+    temperature: float | None = None
+    reasoning: Literal["low", "medium", "high"] | None = None
+    max_output_tokens: int | None = None
+    context_tokens: int | None = None
+    price: tuple[float, float] | None = None
+    """Dollars for a million tokens in and out, for a model whose price isn't known."""
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    id: str
+    name: str
+    arguments: str
+    """As the model wrote them, which may not be JSON."""
+
+
+@dataclass(frozen=True)
+class Message:
+    role: Literal["system", "user", "assistant", "tool"]
+    text: str = ""
+    calls: tuple[ToolCall, ...] = ()
+    answers: ToolCall | None = None
+    """For a tool's message, the call whose result it is."""
+    reasoning: str = ""
+    native: Any = None
+    """JSON that the provider wants back with this message, such as signed reasoning blocks."""
+
+
+@dataclass(frozen=True)
+class Usage:
+    input_tokens: int = 0
+    """All of them, the cached ones included."""
+    cached_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = None
+    """In dollars. None where the price isn't known."""
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+
+@dataclass(frozen=True)
+class Reply:
+    message: Message
+    usage: Usage
+    cut_short: bool = False
+    """It reached the limit on output."""
+
+
+Excuse = Callable[[float], None]
+"""Takes this many seconds off the agent's clock."""
+
+
+class Model(Protocol):
+    def ask(self, messages: Sequence[Message], tools: Sequence[Tool], *, excuse: Excuse) -> Reply:
+        """Failed attempts and the waits between them are excused.
+
+        Raises ContextOverflow, ContentRefused, ProviderError once retries run out, or InputError for a wrong
+        key or model.
+        """
