@@ -1,6 +1,7 @@
 """The contract that every sandbox keeps."""
 
-from collections.abc import Callable, Sequence
+import socket
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Protocol
@@ -35,6 +36,10 @@ class View:
     """Host paths, shown read-only at the same path."""
     hidden: tuple[Path, ...] = ()
     """Host folders that stay empty even where a mount or a system folder holds them."""
+    environment: Mapping[str, str] = field(default_factory=dict)
+    """Variables for every command, on top of the sandbox's own few."""
+    port: int | None = None
+    """A port, from 1024 up, on the sandbox's own 127.0.0.1. Its connections arrive at `Sandbox.listener`."""
 
 
 @dataclass(frozen=True)
@@ -68,11 +73,14 @@ class Request:
 Handler = Callable[[Request], Observation]
 """The files of its observation are written back, each under the argument that names it."""
 
+WallLimit = float | Callable[[], float]
+"""Seconds, or a function that gives the seconds left and is asked again when they have passed."""
+
 
 class Sandbox(Protocol):
     """A workspace with no network, no capabilities and nothing private in view."""
 
-    def exec(self, command: str, *, seconds: float, cpu_seconds: float | None = None) -> Result:
+    def exec(self, command: str, *, seconds: WallLimit, cpu_seconds: float | None = None) -> Result:
         """Runs a shell line in the workspace, and returns when the shell does.
 
         Files and background processes stay for the next command. Past a limit every process ends, and the
@@ -87,6 +95,9 @@ class Sandbox(Protocol):
 
         An exception in the handler ends the running command and is raised from `exec` or `run`.
         """
+
+    def listener(self) -> socket.socket:
+        """The socket that listens on the view's port. The sandbox closes it."""
 
     def write(self, files: Files) -> None:
         """Puts files into the workspace, as the sandbox's user's own."""

@@ -50,8 +50,10 @@ def open_bubblewrap(view: View, limits: Limits) -> Sandbox:
         raise InputError(f"{error.filename} can't be shown in the sandbox: {error.strerror}.") from None
     entries[_SUPERVISOR] = Data(supervisor_program(), executable=True)
     fixed = {**view.fixed, **{name: door_program() for name in view.commands}}
+    variables = [word for name, value in view.environment.items() for word in ("--setenv", name, value)]
+    command = [*variables, *_supervisor_command(limits, fixed), str(view.port or 0)]
     try:
-        process, channel = _start(bwrap, entries, _supervisor_command(limits, fixed), limits)
+        process, channel = _start(bwrap, entries, command, limits)
     except OSError as error:
         raise BenchError(f"{bwrap} could not be started: {error.strerror}.") from None
     try:

@@ -1,16 +1,20 @@
 """The driver's end of the two sockets to a supervisor. native/wire.c is the other end."""
 
+import math
+import select
 import socket
 import struct
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Literal
 
-from aerbench.core.sandbox import Result
+from aerbench.core.sandbox import Result, WallLimit
 
-CPU, STOP, WIPE = b"c", b"s", b"w"
+CPU, STOP, TIME_UP, WIPE = b"c", b"s", b"t", b"w"
 
+_GREETING = struct.Struct("=iii")
+_LONGEST_POLL_SECONDS = 3600
 _ORDER = struct.Struct("=QQQdd")
 _REPORT = struct.Struct("=iidQQ")
 _ANSWER = struct.Struct("=d")
@@ -31,23 +35,28 @@ class Channel:
         questions.settimeout(None)
 
     def greeting(self) -> list[int]:
-        """Descriptors of the sandbox's disk and of its door."""
+        """Descriptors of the sandbox's disk, its door and its port."""
         # socket.recv_fds drops its flags in some versions, and the descriptors would be inheritable.
-        _, rights, _, _ = self._questions.recvmsg(1, socket.CMSG_SPACE(8), socket.MSG_CMSG_CLOEXEC)
-        if not rights or len(rights[0][2]) != 8:
+        _, rights, _, _ = self._questions.recvmsg(
+            1, socket.CMSG_SPACE(_GREETING.size), socket.MSG_CMSG_CLOEXEC
+        )
+        if not rights or len(rights[0][2]) != _GREETING.size:
             raise ConnectionError
-        return list(struct.unpack("=ii", rights[0][2]))
+        return list(_GREETING.unpack(rights[0][2]))
 
     def command(
-        self, argv: Sequence[bytes], seconds: float, cpu_seconds: float | None, alone: bool
+        self, argv: Sequence[bytes], seconds: WallLimit, cpu_seconds: float | None, alone: bool
     ) -> Result:
         """With `alone`, every process has ended by the time the result comes."""
         words = b"\0".join(argv) + b"\0"
         cpu = -1.0 if cpu_seconds is None else max(0.0, cpu_seconds)
+        wall = math.inf if callable(seconds) else max(0.0, seconds)
         try:
             self._commands.sendall(
-                _ORDER.pack(alone, len(argv), len(words), max(0.0, seconds), cpu) + words, socket.MSG_NOSIGNAL
+                _ORDER.pack(alone, len(argv), len(words), wall, cpu) + words, socket.MSG_NOSIGNAL
             )
+            if callable(seconds):
+                self._keep_time(seconds)
             status, stopped, elapsed, stdout, stderr = _REPORT.unpack(self._read(_REPORT.size))
             return Result(status, self._stream(stdout), self._stream(stderr), elapsed, _STOPPED[stopped])
         except BaseException:
@@ -79,6 +88,15 @@ class Channel:
         self._reports.close()
         self._commands.close()
         self._questions.close()
+
+    def _keep_time(self, seconds_left: Callable[[], float]) -> None:
+        """Returns once the command's report is on its way."""
+        report = select.poll()
+        report.register(self._commands, select.POLLIN)
+        while (left := seconds_left()) > 0:
+            if report.poll(1000 * min(left, _LONGEST_POLL_SECONDS)):
+                return
+        self.ask(TIME_UP)
 
     def _post(self, question: bytes) -> None:
         self._questions.send(question, socket.MSG_NOSIGNAL)

@@ -9,7 +9,7 @@ from contextlib import ExitStack, closing, suppress
 from aerbench.core.environment import REFUSED
 from aerbench.core.errors import BenchError
 from aerbench.core.files import Files, Tree, TreeLimits
-from aerbench.core.sandbox import Handler, Result, View
+from aerbench.core.sandbox import Handler, Result, View, WallLimit
 from aerbench.sandbox.channel import CPU, STOP, WIPE, Channel
 from aerbench.sandbox.door import Door
 from aerbench.sandbox.workspace import Unwritable, Workspace
@@ -29,17 +29,19 @@ class SupervisedSandbox:
         self._failure: BaseException | None = None
         self._clean = True
         self._closed = False
-        disk, door = channel.greeting()
+        disk, door, port = channel.greeting()
         with ExitStack() as stack:
             stack.callback(os.close, disk)
             listener = stack.enter_context(socket.socket(fileno=door))
+            on_port = stack.enter_context(socket.socket(fileno=port))
             with closing(Workspace(disk, "fixed")) as folder:
                 folder.write(fixed, executable=True)
             channel.ask(CPU)
             self._workspace = Workspace(disk, "workspace")
             self._door = Door(listener.dup(), view.commands, self._fail) if view.commands else None
+            self._listener = on_port.dup() if view.port else None
 
-    def exec(self, command: str, *, seconds: float, cpu_seconds: float | None = None) -> Result:
+    def exec(self, command: str, *, seconds: WallLimit, cpu_seconds: float | None = None) -> Result:
         with self._running:
             self._prepare()
             self._clean = False
@@ -67,6 +69,11 @@ class SupervisedSandbox:
         if self._door:
             self._door.handler = handler
 
+    def listener(self) -> socket.socket:
+        if self._listener is None:
+            raise BenchError("The sandbox has no listener, because its view names no port.")
+        return self._listener
+
     def write(self, files: Files) -> None:
         self._settle()
         self._clean = False
@@ -93,12 +100,14 @@ class SupervisedSandbox:
         self._wait()
         if self._door:
             self._door.close()
+        if self._listener:
+            self._listener.close()
         with self._running:
             self._channel.close()
             self._workspace.close()
 
     def _start(
-        self, argv: Sequence[str], seconds: float, cpu_seconds: float | None, *, alone: bool
+        self, argv: Sequence[str], seconds: WallLimit, cpu_seconds: float | None, *, alone: bool
     ) -> Result:
         try:
             words = [word.encode() for word in argv]

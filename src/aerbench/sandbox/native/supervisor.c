@@ -1,6 +1,6 @@
 /* Process 1 of a sandbox: starts commands, keeps their output, and ends them at their limits.
  *
- * usage: supervisor MEMORY PROCESSES FILE_BYTES OUTPUT_BYTES DISK_OPTIONS
+ * usage: supervisor MEMORY PROCESSES FILE_BYTES OUTPUT_BYTES DISK_OPTIONS PORT
  *
  * Descriptor 0 carries commands. Descriptor 1 carries one-byte questions, which are answered even while a
  * command runs. channel.py is the other end of both. When either closes this process ends, and the kernel
@@ -159,6 +159,7 @@ static void answer(void) {
     char question;
     receive(watched[QUESTIONS].fd, &question, 1);
     if (question == STOP || question == WIPE) end_all(NOT_STOPPED);
+    if (question == TIME_UP) end_all(STOPPED_TIME);
     if (question == WIPE)
         for (size_t i = 0; i < COUNT(places); i++) wipe(places[i].descriptor, places[i].mode);
     double cpu_seconds = question == CPU ? cpu_so_far() : 0;
@@ -217,7 +218,7 @@ static void take_descriptors(void) {
 }
 
 int main(int argc, char **argv) {
-    must(argc == 6, "read its arguments");
+    must(argc == 7, "read its arguments");
     limits.memory = strtoull(argv[1], NULL, 10);
     limits.processes = strtoull(argv[2], NULL, 10);
     limits.file_bytes = strtoull(argv[3], NULL, 10);
@@ -227,7 +228,7 @@ int main(int argc, char **argv) {
     take_descriptors();
 
     /* The driver fills in the fixed files, and then asks its first question. */
-    hand_over(watched[QUESTIONS].fd, disk, open_door());
+    hand_over(watched[QUESTIONS].fd, disk, open_door(), open_port(atoi(argv[6])));
     must(poll(&watched[QUESTIONS], 1, -1) == 1, "wait for the driver");
     mount_places();
     confine(limits.file_bytes);

@@ -1,8 +1,9 @@
 /* The messages between the supervisor and channel.py. Part of supervisor.c. */
+#include <netinet/in.h>
 #include <stddef.h>
 #include <sys/un.h>
 
-enum { CPU = 'c', STOP = 's', WIPE = 'w' };
+enum { CPU = 'c', STOP = 's', TIME_UP = 't', WIPE = 'w' };
 enum { NOT_STOPPED, STOPPED_TIME, STOPPED_CPU, STOPPED_MEMORY };
 
 /* Followed by `size` bytes: `count` words, each ended by a NUL. Negative CPU seconds mean no limit. */
@@ -62,8 +63,19 @@ static int open_door(void) {
     return door;
 }
 
-static void hand_over(int socket, int disk, int door) {
-    int descriptors[] = {disk, door};
+/* A socket stays in the network where it was made, whoever holds it. Port 0 leaves it unbound. */
+static int open_port(uint16_t port) {
+    struct sockaddr_in address = {AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}, {0}};
+    int listener = socket(AF_INET, SOCK_STREAM, 0);
+    must(listener >= 0, "make a socket");
+    if (port)
+        must(bind(listener, (struct sockaddr *)&address, sizeof address) == 0 && listen(listener, 512) == 0,
+             "open the port");
+    return listener;
+}
+
+static void hand_over(int socket, int disk, int door, int port) {
+    int descriptors[] = {disk, door, port};
     union {
         struct cmsghdr header;
         char space[CMSG_SPACE(sizeof descriptors)];
@@ -76,6 +88,5 @@ static void hand_over(int socket, int disk, int door) {
     message.msg_control = &rights;
     message.msg_controllen = sizeof rights;
     must(sendmsg(socket, &message, MSG_NOSIGNAL) == 1, "reach the driver");
-    close(disk);
-    close(door);
+    for (size_t i = 0; i < COUNT(descriptors); i++) close(descriptors[i]);
 }
