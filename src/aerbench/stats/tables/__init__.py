@@ -1,0 +1,1 @@
+"""Reads tables of results, as spreadsheets and other harnesses write them."""

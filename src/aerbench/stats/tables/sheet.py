@@ -1,0 +1,36 @@
+"""A table as text, whichever format it came in."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from aerbench.core.errors import InputError
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    place: str
+    """Where a person finds it: "line 12", or "record 3" within one JSON document."""
+    cells: dict[str, str]
+
+    def __getitem__(self, column: str) -> str:
+        return self.cells.get(column, "")
+
+
+@dataclass(frozen=True)
+class Sheet:
+    path: Path
+    columns: tuple[str, ...]
+    rows: list[Row]
+    notes: tuple[str, ...] = ()
+
+    def error(self, row: Row, message: str) -> InputError:
+        return InputError(f"{self.path}, {row.place}: {message}")
+
+
+def quoted(text: str) -> str:
+    return f"'{text}'" if len(text) <= 60 else f"'{text[:57]}...'"
+
+
+def listed(names: list[str] | tuple[str, ...], most: int = 20) -> str:
+    rest = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(map(quoted, names[:most])) + rest
