@@ -1,0 +1,5 @@
+"""A model with a shell."""
+
+from aerbench.agents.shell.agent import ShellAgent
+
+__all__ = ["ShellAgent"]

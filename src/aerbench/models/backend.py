@@ -1,0 +1,50 @@
+"""What the client needs of a wire format."""
+
+import json
+import weakref
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Generic, Protocol, TypeVar
+
+from aerbench.core.environment import Tool
+from aerbench.core.errors import ContentRefused
+from aerbench.core.model import Message, Reply, Usage
+
+T = TypeVar("T")
+Schema = Mapping[str, Any]
+
+CONNECT_SECONDS = 20
+REPLY_SECONDS = 1200
+NO_REPLY = "(no reply)"
+"""Stands for a reply with neither text nor a call, which providers refuse to be sent back."""
+
+
+class Backend(Protocol):
+    def send(self, messages: Sequence[Message], tools: Sequence[Tool], schema: Schema | None) -> Reply:
+        """One attempt, which raises what `classify` gives. The reply's text follows `schema`, if any."""
+
+
+class BilledRefusal(ContentRefused):
+    """A refusal that came as a reply, whose tokens are still paid for."""
+
+    def __init__(self, explanation: str, usage: Usage) -> None:
+        super().__init__(f"the model or its filter refused: {explanation}")
+        self.usage = usage
+
+
+class OncePerMessage(Generic[T]):
+    """Remembers a conversion for as long as its message lives. The result must not refer to the message."""
+
+    def __init__(self, convert: Callable[[Message], T]) -> None:
+        self._convert = convert
+        self._known: dict[int, tuple[weakref.ref[Message], T]] = {}
+
+    def __call__(self, message: Message) -> T:
+        known, key = self._known, id(message)
+        if key not in known:
+            known[key] = (weakref.ref(message, lambda _: known.pop(key, None)), self._convert(message))
+        return known[key][1]
+
+
+def encoded(value: object) -> bytes:
+    """JSON in which a lone surrogate, which providers reject, has become a question mark."""
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str).encode(errors="replace")
