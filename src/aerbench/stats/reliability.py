@@ -24,7 +24,7 @@ def pass_rates(tasks: Sequence[Sequence[float]], pass_at: float) -> tuple[dict[i
 def _all_drawn_from(chosen: int, trials: int, most: int) -> NDArray[np.float64]:
     """C(chosen, k) / C(trials, k) for k = 1 to `most`."""
     drawn = np.arange(most, dtype=np.float64)
-    return np.cumprod(np.maximum(chosen - drawn, 0) / (trials - drawn))
+    return np.cumprod(np.maximum(chosen - drawn, 0) / (trials - drawn), dtype=np.float64)
 
 
 def _by_k(rates: NDArray[np.float64]) -> dict[int, float]:

@@ -87,6 +87,8 @@ def _all_given(sheet: Sheet, names: Sequence[str]) -> tuple[str, ...]:
 def _find(sheet: Sheet, role: str) -> str | None:
     """Several candidates are ambiguous only where the choice changes the result."""
     candidates = _usual(sheet.columns, role)
+    if role in ("arm", "cluster"):
+        candidates = [name for name in candidates if any(row[name] for row in sheet.rows)]
     if len(candidates) > 1 and role == "arm":
         candidates = [name for name in candidates if len({row[name] for row in sheet.rows}) > 1] or candidates
     if len(candidates) > 1 and len({_meaning(sheet, name, role) for name in candidates}) > 1:
