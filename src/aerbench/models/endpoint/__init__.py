@@ -2,11 +2,11 @@
 
 import socket
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
-from typing import Protocol
+from contextlib import ExitStack, closing, contextmanager
 
 from aerbench.core.model import ModelSpec
 from aerbench.core.session import Session
+from aerbench.models.endpoint.verdict import Verdict
 from aerbench.models.providers import names_of
 
 __all__ = ["PORT", "Endpoint", "environment", "serving"]
@@ -15,13 +15,19 @@ PORT = 18437
 _DUMMY_KEY = "aer-dummy-key"
 
 
-class Endpoint(Protocol):
+class Endpoint:
+    def __init__(self, close: Callable[[], None], verdict: Verdict) -> None:
+        self._close = close
+        self._verdict = verdict
+
     def raise_failure(self) -> None:
-        """Raises what ended the episode, if it came through the endpoint. Call it after `serving` has ended.
+        """Ends the serving, with every call in the ledger, and raises what ended the episode, if anything did.
 
         That is BudgetSpent, ProviderError, InputError or whatever recording a call raised. ContentRefused,
         ContextOverflow and a broken stream count only as the last call's result, since an agent may recover.
         """
+        self._close()
+        self._verdict.raise_failure()
 
 
 def environment(spec: ModelSpec) -> dict[str, str]:
@@ -48,10 +54,9 @@ def serving(
     from aerbench.models.endpoint.account import Account
     from aerbench.models.endpoint.relay import Relay
     from aerbench.models.endpoint.server import Server
-    from aerbench.models.endpoint.verdict import Verdict
 
-    verdict = Verdict(stop)
-    account = Account(spec, session, verdict.fail)
-    relay = Relay(spec, account, verdict)
-    with closing(verdict), closing(account), closing(Server(listener, relay.serve)):
-        yield verdict
+    with ExitStack() as stack:
+        verdict = stack.enter_context(closing(Verdict(stop)))
+        account = stack.enter_context(closing(Account(spec, session, verdict.fail)))
+        stack.enter_context(closing(Server(listener, Relay(spec, account, verdict).serve)))
+        yield Endpoint(stack.close, verdict)
