@@ -15,13 +15,14 @@ from typing import Any
 from aerbench.core.model import ModelSpec
 
 MODELS = {
-    "chat": "openai/gpt-5",
-    "responses": "openai-responses/gpt-5",
-    "anthropic": "anthropic/claude-sonnet-4-5",
-    "gemini": "google/gemini-2.5-pro",
+    "chat": "openai/gpt-6.1-sol",
+    "responses": "openai-responses/gpt-6.1-sol",
+    "anthropic": "anthropic/claude-sonnet-5-5",
+    "gemini": "google/gemini-3.8-flash",
 }
 WIRES = tuple(MODELS)
 KEY_VARIABLES = ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY", "GOOGLE_API_KEY")
+KEY = "sk-fake-0123456789abcdef"
 SIGNATURE = "c2lnbmVkIHJlYXNvbmluZyEh"
 """Comes with all reasoning, in the place where each provider signs or encrypts it."""
 
@@ -182,7 +183,7 @@ def _chat(says: Says, number: int) -> Any:
         "id": f"chatcmpl-{number}",
         "object": "chat.completion",
         "created": 1,
-        "model": "gpt-5",
+        "model": "gpt-6.1-sol",
         "choices": [{"index": 0, "message": message, "finish_reason": finishes[says.finish]}],
         "usage": {
             "prompt_tokens": says.input_tokens,
@@ -219,7 +220,7 @@ def _responses(says: Says, number: int) -> Any:
         "id": f"resp_{number}",
         "object": "response",
         "created_at": 1,
-        "model": "gpt-5",
+        "model": "gpt-6.1-sol",
         "status": "incomplete" if reason else "completed",
         "incomplete_details": reason and {"reason": reason},
         "error": None,
@@ -252,7 +253,7 @@ def _anthropic(says: Says, number: int) -> Any:
         "id": f"msg_{number}",
         "type": "message",
         "role": "assistant",
-        "model": "claude-sonnet-4-5",
+        "model": "claude-sonnet-5-5",
         "content": content,
         "stop_reason": finishes[says.finish],
         "stop_sequence": None,
@@ -274,7 +275,7 @@ def _gemini(says: Says, number: int) -> Any:
     finish = {"stop": "STOP", "length": "MAX_TOKENS", "filter": "SAFETY"}[says.finish]
     return {
         "responseId": f"reply-{number}",
-        "modelVersion": "gemini-2.5-pro",
+        "modelVersion": "gemini-3.8-flash",
         "candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": finish}],
         "usageMetadata": {
             "promptTokenCount": says.input_tokens,
@@ -286,3 +287,13 @@ def _gemini(says: Says, number: int) -> Any:
 
 
 _FORMATS = {"chat": _chat, "responses": _responses, "anthropic": _anthropic, "gemini": _gemini}
+
+
+def isolate(monkeypatch: Any) -> None:
+    """Replaces the machine's keys with a fake one, keeps proxies out of the way, and shortens the waits."""
+    for variable in KEY_VARIABLES:
+        monkeypatch.delenv(variable, raising=False)
+    for variable in KEY_VARIABLES[:3]:
+        monkeypatch.setenv(variable, KEY)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setenv("AER_RETRY_SECONDS", "0.0005")

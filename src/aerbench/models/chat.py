@@ -58,7 +58,7 @@ class ChatBackend:
         try:
             response = self._http.post(self._url, content=body)
         except httpx2.RequestError as error:
-            raise Transient(f"no reply from {self._url}: {error or type(error).__name__}") from None
+            raise Transient(f"no reply from {self._url}: {str(error) or type(error).__name__}") from None
         if failure := classify(response.status_code, response.headers, response.content):
             raise failure
         try:
@@ -73,7 +73,7 @@ class ChatBackend:
         if (refusal := (said or {}).get("refusal")) or finish == "content_filter":
             raise BilledRefusal(str(refusal or finish), usage)
         if finish == "error" or choice.get("error"):
-            raise classify(200, {}, {"error": choice.get("error") or "the reply broke off"}) or ValueError
+            raise classify(200, {}, {"error": choice.get("error")}) or Transient("the reply broke off")
         return Reply(_incoming(said), usage, cut_short=finish == "length")
 
     def _usage(self, counts: Mapping[str, Any]) -> Usage:

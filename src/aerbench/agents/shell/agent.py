@@ -8,7 +8,7 @@ from aerbench.agents.shell.bash import bash_tool, budget_left, run_call, shorten
 from aerbench.agents.shell.conversation import Conversation
 from aerbench.agents.shell.prompts import prompt
 from aerbench.core.environment import Tool
-from aerbench.core.errors import ContextOverflow
+from aerbench.core.errors import ContentRefused, ContextOverflow
 from aerbench.core.model import Message, Reply
 from aerbench.core.scores import AgentOutcome
 from aerbench.core.session import Session
@@ -93,7 +93,7 @@ class _Loop:
             return self.session.ask(messages, tools)
         except BilledRefusal as refusal:
             self.session.record_model_call(refusal.usage, {"refused": str(refusal)})
-            raise
+            raise ContentRefused(str(refusal)) from None
 
     def _with_budget(self, text: str) -> str:
         return f"{text}\n{budget_left(self.session.meter)}"

@@ -1,6 +1,7 @@
 """Between the bench's messages and pydantic-ai's."""
 
 import json
+from collections.abc import Iterable
 
 from pydantic import TypeAdapter
 from pydantic_ai.messages import (
@@ -36,6 +37,17 @@ def outgoing(message: Message) -> ModelMessage:
         return _RESPONSE.validate_python(message.native)
     calls = [ToolCallPart(*map(_sendable, (call.name, call.arguments, call.id))) for call in message.calls]
     return ModelResponse([TextPart(text), *calls] if text else calls)
+
+
+def joined(messages: Iterable[ModelMessage]) -> list[ModelMessage]:
+    """Gemini rejects the results of parallel calls unless they come in one message."""
+    turns: list[ModelMessage] = []
+    for message in messages:
+        if turns and isinstance(last := turns[-1], ModelRequest) and isinstance(message, ModelRequest):
+            turns[-1] = ModelRequest([*last.parts, *message.parts])
+        else:
+            turns.append(message)
+    return turns
 
 
 def incoming(response: ModelResponse) -> Message:

@@ -18,7 +18,7 @@ from aerbench.core.errors import InputError
 from aerbench.core.model import Message, ModelSpec, Reply
 from aerbench.models.backend import CONNECT_SECONDS, REPLY_SECONDS, BilledRefusal, OncePerMessage, Schema
 from aerbench.models.failures import Transient, classify
-from aerbench.models.hosted.messages import incoming, outgoing
+from aerbench.models.hosted.messages import incoming, joined, outgoing
 from aerbench.models.hosted.sdks import connect, settings_of
 from aerbench.models.pricing import priced
 from aerbench.models.providers import Provider
@@ -43,7 +43,7 @@ class HostedBackend:
         threading.Thread(target=self._loop.run_forever, name="model requests", daemon=True).start()
 
     def send(self, messages: Sequence[Message], tools: Sequence[Tool], schema: Schema | None) -> Reply:
-        request = self._request(list(map(self._convert, messages)), self._offer(tools, schema))
+        request = self._request(joined(map(self._convert, messages)), self._offer(tools, schema))
         return self._reply(asyncio.run_coroutine_threadsafe(request, self._loop).result())
 
     def _offer(self, tools: Sequence[Tool], schema: Schema | None) -> ModelRequestParameters:
@@ -76,7 +76,7 @@ class HostedBackend:
         if isinstance(error, UserError):
             return InputError(f"{self._spec.name} can't be used with these options: {error}")
         if isinstance(error, ModelAPIError | httpx2.RequestError | OSError):
-            return Transient(f"no reply from {self._url}: {error or type(error).__name__}")
+            return Transient(f"no reply from {self._url}: {str(error) or type(error).__name__}")
         return error
 
     def _reply(self, response: ModelResponse) -> Reply:

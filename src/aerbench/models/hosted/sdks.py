@@ -1,9 +1,12 @@
 """Each provider's SDK, set up with its own retries off. Only the one that is needed is imported."""
 
+import base64
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import httpx2
+from pydantic.alias_generators import to_camel
 from pydantic_ai.models import Model
 from pydantic_ai.settings import ModelSettings
 
@@ -13,6 +16,7 @@ from aerbench.models.providers import Provider
 
 _ANTHROPIC_OUTPUT_TOKENS = 32_000
 """Anthropic requires a limit. This one leaves room for thinking, and can be written in REPLY_SECONDS."""
+_camel = cache(to_camel)
 
 
 def connect(provider: Provider, http: httpx2.AsyncClient) -> Model:
@@ -37,7 +41,7 @@ def _openai(provider: Provider, http: httpx2.AsyncClient) -> Model:
     from pydantic_ai.providers.openai import OpenAIProvider
 
     client = AsyncOpenAI(api_key=provider.key, base_url=provider.base_url, max_retries=0, http_client=http)
-    _send_unwalked(client.responses, "input")
+    _send_input_unwalked(client.responses)
     return OpenAIResponsesModel(
         provider.model,
         provider=OpenAIProvider(openai_client=client),
@@ -63,15 +67,37 @@ def _google(provider: Provider, http: httpx2.AsyncClient) -> Model:
     from pydantic_ai.providers.google import GoogleProvider
 
     google = GoogleProvider(api_key=provider.key, base_url=provider.base_url, http_client=http)
+    _send_contents_unwalked(google.client.aio.models)
     return GoogleModel(provider.model, provider=google)
 
 
-def _send_unwalked(resource: Any, transcript: str) -> None:
+def _send_input_unwalked(resource: Any) -> None:
     """The SDK walks each parameter against its type hints, except what comes in `extra_body`."""
     create: Callable[..., object] = resource.create
 
     def create_unwalked(**parameters: Any) -> object:
-        extra = {**(parameters.get("extra_body") or {}), transcript: parameters[transcript]}
-        return create(**{**parameters, transcript: [], "extra_body": extra})
+        extra = {**(parameters.get("extra_body") or {}), "input": parameters["input"]}
+        return create(**{**parameters, "input": [], "extra_body": extra})
 
     resource.create = create_unwalked
+
+
+def _send_contents_unwalked(resource: Any) -> None:
+    """The same for Google's SDK, which validates and copies every part several times."""
+    generate: Callable[..., object] = resource.generate_content
+
+    def generate_unwalked(*, model: str, contents: list[Any], config: dict[str, Any]) -> object:
+        written = [{**content, "parts": list(map(_gemini_part, content["parts"]))} for content in contents]
+        options = {**config["http_options"], "extra_body": {"contents": written}}
+        return generate(model=model, contents="replaced", config={**config, "http_options": options})
+
+    resource.generate_content = generate_unwalked
+
+
+def _gemini_part(part: dict[str, object]) -> dict[str, object]:
+    """For text, calls and their results, whose inner keys are single words."""
+    return {
+        _camel(name): base64.urlsafe_b64encode(value).decode() if isinstance(value, bytes) else value
+        for name, value in part.items()
+        if value is not None
+    }
