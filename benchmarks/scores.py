@@ -7,7 +7,8 @@ from pathlib import Path
 
 from aerbench.agents import AGENTS
 from aerbench.api.grading import grade
-from aerbench.api.running import run
+from aerbench.api.running import arms_of, plan_run
+from aerbench.api.studying import carry_out
 from aerbench.lab.run_folder import task_folder
 from aerbench.report.terminal import progress_bar
 from aerbench.suites import SUITES
@@ -24,10 +25,9 @@ def main(count=20):
     print("| level | answer | mean | lowest | highest | solved | actions |\n|---|---|---|---|---|---|---|")
     for level in SUITES["sim"].levels:
         with tempfile.TemporaryDirectory() as scratch:
-            done = run(
-                "sim", out=scratch, agent=list(AGENTS), level=level, count=count, progress=progress_bar
-            )
-            if not done.is_complete:
+            arms = arms_of([name for name, agent in AGENTS.items() if not agent.needs_model])
+            done = carry_out(plan_run("sim", arms, level=level, count=count), scratch, progress_bar)
+            if not done.complete:
                 raise SystemExit([episode.error for episode in done.episodes if not episode.scores])
             tasks = {task_folder(Path(scratch), episode.task) for episode in done.episodes}
             show(level, "perfect", [grade(task, task / "private/solution") for task in tasks])

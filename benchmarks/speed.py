@@ -6,16 +6,18 @@ import sys
 import tempfile
 import time
 from contextlib import closing
-from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
+from aerbench.core.budget import BudgetChange
 from aerbench.core.files import Tree
 from aerbench.core.keys import Key, fresh_secret
 from aerbench.core.sandbox import View
 from aerbench.core.scores import Record
 from aerbench.core.task import Settings
-from aerbench.lab.episode import Arm, Job, open_session
+from aerbench.lab.job import Job
+from aerbench.lab.seat import open_session
+from aerbench.lab.study import Arm
 from aerbench.sandbox import open_sandbox
 from aerbench.sandbox.compiler import compile_c
 from aerbench.suites import SUITES
@@ -109,7 +111,7 @@ def main():
         show(
             "aer --help", median_seconds(lambda: quietly(AER, "--help"), 15), "0.3 s", "starting Python", bare
         )
-        job = Job(task, Arm("benchmark"), 0, replace(task.card.budget, actions=2 * ACTIONS))
+        job = Job(task, Arm("benchmark", budget=BudgetChange(actions=2 * ACTIONS)))
         with open_session(job, folder) as session:
             acting(task, session)
             if "--quick" not in sys.argv:

@@ -52,7 +52,7 @@ def test_a_grade_reads_as_a_table_with_its_problems(tmp_path):
         ("generate sim --level two --out out", "Invalid value for '--level'"),
         ("grade full full", "is not a task"),
         ("run sim --out out", "no agent was given"),
-        ("run sim --agent g8 --out out", "unknown agent 'g8'. Choose from nothing,"),
+        ("run sim --agent g8 --out out", "unknown agent 'g8'. Choose from shell,"),
         ("run chess --agent nothing --out out", "neither a suite nor a folder"),
         ("run full --agent nothing --out out", "holds no task"),
         ("run tasks --level 1 --agent nothing --out out", "already made"),
@@ -85,6 +85,7 @@ def test_list_names_the_suites_and_agents():
     listed = aer_json("list")
     assert [(suite["name"], suite["levels"]) for suite in listed["suites"]] == [("sim", [0, 1, 2])]
     assert [agent["name"] for agent in listed["agents"]] == [
+        "shell",
         "nothing",
         "random",
         "memoriser",

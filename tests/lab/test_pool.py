@@ -1,47 +1,55 @@
 import os
 import signal
+import threading
+from contextlib import nullcontext
 from itertools import count, islice
 
 import pytest
 
 from aerbench.core.errors import BenchError, InputError
-from aerbench.lab.pool import LocalPool
+from aerbench.lab.pool import LocalPool, Threads
+
+either = pytest.mark.parametrize("executor", [LocalPool, lambda workers: nullcontext(Threads(workers))])
 
 
-def square(number, folder):
-    (folder / "pid").write_text(str(os.getpid()))
-    return number * number
+def square(number):
+    return number * number, os.getpid()
 
 
-def refuse(number, folder):
+def refuse(number):
     raise InputError("no such thing")
 
 
-def die(number, folder):
+def die(number):
     os.kill(os.getpid(), signal.SIGKILL)
 
 
-def test_each_result_comes_from_another_process_with_its_own_folder():
+def test_each_result_comes_from_another_process():
     with LocalPool(2) as pool:
-        found = [
-            (result, int((folder / "pid").read_text()), folder)
-            for result, folder in pool.map(square, range(9))
-        ]
-    results, pids, folders = zip(*found, strict=True)
+        results, pids = zip(*pool.map(square, range(9)), strict=True)
     assert sorted(results) == [number * number for number in range(9)]
     assert os.getpid() not in pids
-    assert len(set(folders)) == 9
-    assert not any(folder.parent.exists() for folder in folders)
 
 
-def test_jobs_are_drawn_only_as_workers_come_free():
+def test_threads_all_wait_at_once():
+    barrier = threading.Barrier(64, timeout=30)
+    assert sorted(Threads(64).map(lambda _: barrier.wait(), range(64))) == list(range(64))
+
+
+@either
+def test_jobs_are_drawn_only_as_workers_come_free(executor):
     endless = count()
-    with LocalPool(2) as pool:
+    with executor(2) as pool:
         list(islice(pool.map(square, endless), 5))
-    assert next(endless) <= 9
+    assert next(endless) <= 8
 
 
-@pytest.mark.parametrize(("work", "error"), [(refuse, InputError), (die, BenchError)])
-def test_a_failure_in_a_worker_reaches_the_caller(work, error):
-    with pytest.raises(error), LocalPool(2) as pool:
-        list(pool.map(work, range(3)))
+@either
+def test_a_failure_in_a_worker_reaches_the_caller(executor):
+    with pytest.raises(InputError), executor(2) as pool:
+        list(pool.map(refuse, range(3)))
+
+
+def test_a_worker_that_dies_is_an_error_and_not_a_hang():
+    with pytest.raises(BenchError), LocalPool(2) as pool:
+        list(pool.map(die, range(3)))

@@ -1,17 +1,21 @@
 import json
 import tracemalloc
-from dataclasses import replace
 
 import pytest
 from bench import MAIN, SIM, SPEC, sim_task, spec_file, true_spec
 
+from aerbench.core.budget import BudgetChange
 from aerbench.core.environment import REFUSED, Observation
 from aerbench.core.errors import BudgetSpent
 from aerbench.core.evidence import Evidence
 from aerbench.core.files import into
 from aerbench.core.ledger import Ledger, load_output, read_ledger
 from aerbench.core.model import Usage
-from aerbench.lab.episode import LEDGER, Arm, Job, open_session, run_episode
+from aerbench.lab.episode import run_episode
+from aerbench.lab.job import Job
+from aerbench.lab.records import LEDGER
+from aerbench.lab.seat import open_session
+from aerbench.lab.study import Arm
 from aerbench.suites.archaeology.grading import reimplementation
 from aerbench.suites.archaeology.grading.grader import Grader
 
@@ -20,7 +24,7 @@ from aerbench.suites.archaeology.grading.grader import Grader
 def start(tmp_path):
     def start(level=1, **limits):
         task = sim_task(level)
-        return open_session(Job(task, Arm("test"), 0, replace(task.card.budget, **limits)), tmp_path)
+        return open_session(Job(task, Arm("test", budget=BudgetChange(**limits))), tmp_path)
 
     return start
 
@@ -263,6 +267,6 @@ def test_a_bug_in_the_bench_is_one_episodes_error_and_quotes_no_truth(tmp_path, 
         raise KeyError("stress > 117")
 
     monkeypatch.setattr(Grader, "grade", grade)
-    episode = run_episode(Job(sim_task(0), Arm("nothing"), 0, sim_task(0).card.budget), tmp_path)
+    episode = run_episode(Job(sim_task(0), Arm("nothing", "nothing")), tmp_path)
     assert (episode.outcome, episode.scores) == ("bench_error", None)
     assert episode.error.startswith("a bug in aerbench: KeyError at test_session.py")

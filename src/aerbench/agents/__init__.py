@@ -5,26 +5,38 @@ from dataclasses import dataclass
 
 from aerbench.agents.command import ProgramAgent
 from aerbench.agents.control import ControlAgent
+from aerbench.agents.shell import ShellAgent
 from aerbench.core.errors import InputError
 from aerbench.core.files import Files
+from aerbench.core.model import ModelSpec
 from aerbench.core.protocols import Agent
 
 
 @dataclass(frozen=True)
 class BuiltIn:
     summary: str
-    make: Callable[[Files], Agent]
+    make: Callable[[Files, ModelSpec | None], Agent]
     """Is given the task's control of the same name, which is empty where it has none."""
+    needs_model: bool = False
+
+
+def _control(answer: Files, _: ModelSpec | None) -> Agent:
+    return ControlAgent(answer)
+
+
+def _shell(_: Files, model: ModelSpec | None) -> Agent:
+    return ShellAgent(model.context_tokens if model else None)
 
 
 AGENTS = {
-    "nothing": BuiltIn("hands in nothing", ControlAgent),
-    "random": BuiltIn("hands in a valid guess", ControlAgent),
-    "memoriser": BuiltIn("hands in the perfect answer for the manual's version", ControlAgent),
+    "shell": BuiltIn("a model with a bash tool", _shell, needs_model=True),
+    "nothing": BuiltIn("hands in nothing", _control),
+    "random": BuiltIn("hands in a valid guess", _control),
+    "memoriser": BuiltIn("hands in the perfect answer for the manual's version", _control),
     "static": BuiltIn(
-        "reads the manual and the samples, and takes no action", lambda _: ProgramAgent("static")
+        "reads the manual and the samples, and takes no action", lambda *_: ProgramAgent("static")
     ),
-    "investigator": BuiltIn("experiments, with no model", lambda _: ProgramAgent("investigator")),
+    "investigator": BuiltIn("experiments, with no model", lambda *_: ProgramAgent("investigator")),
 }
 
 

@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 
-from aerbench.api.running import Run, run
+from aerbench.api.running import arms_of, plan_run
+from aerbench.api.studying import Run, carry_out
 from aerbench.core import stored
 from aerbench.core.task import SUBMISSION, Task
 from aerbench.lab.progress import Progress, unseen
@@ -31,9 +32,7 @@ def demo(
 ) -> Demo:
     """A fresh level 2 game, given to an agent that knows only the manual and to one that experiments."""
     folder = out or tempfile.mkdtemp(prefix="aer-demo-")
-    done = run(
-        "sim", out=folder, agent=("memoriser", "investigator"), level=2, secret=secret, progress=progress
-    )
+    done = carry_out(plan_run("sim", arms_of(["memoriser", "investigator"]), secret=secret), folder, progress)
     last = done.episodes[-1]
     task = Task.load(task_folder(done.folder, last.task))
     mutations = stored.load(Manifest, task.secret_file(MUTATIONS), name=MUTATIONS).mutations

@@ -1,14 +1,15 @@
 """`aer generate`."""
 
+import os
 from os import PathLike
 from pathlib import Path
 
-from aerbench.api.options import chosen_secret, worker_count
-from aerbench.core.keys import Key
+from aerbench.api.options import check_options
+from aerbench.core.keys import Key, fresh_secret
 from aerbench.core.task import Settings
 from aerbench.lab.pool import LocalPool
 from aerbench.lab.progress import Progress, unseen
-from aerbench.lab.tasks import Order, make_tasks
+from aerbench.lab.tasks import draws_of, make_tasks
 
 
 def generate(
@@ -23,7 +24,8 @@ def generate(
     progress: Progress = unseen,
 ) -> list[Path]:
     """Makes tasks under `out`, and returns their folders. Without `secret`, a fresh one is drawn and forgotten."""
-    order = Order(suite, Settings(level, base), count, Key.from_secret(chosen_secret(secret)))
-    with LocalPool(worker_count(jobs, count)) as pool:
-        made = progress(make_tasks(order, Path(out), pool), count, "Generating tasks")
-        return [folder for _, folder in sorted(made)]
+    check_options(secret=secret, jobs=jobs)
+    draws = draws_of(suite, Settings(level, base), count, Key.from_secret(secret or fresh_secret()))
+    with LocalPool(min(jobs or len(os.sched_getaffinity(0)), count)) as pool:
+        list(progress(make_tasks(draws, Path(out), pool), count, "Generating tasks"))
+    return [Path(out, draw.id) for draw in draws]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from aerbench.agents import AGENTS
+from aerbench.lab.study_file import shipped_studies
 from aerbench.suites import SUITES
 
 
@@ -24,10 +25,12 @@ class ListedAgent:
 class Catalogue:
     suites: Sequence[ListedSuite]
     agents: Sequence[ListedAgent]
+    studies: Sequence[str]
 
 
 def catalogue() -> Catalogue:
     return Catalogue(
         [ListedSuite(name, suite.summary, suite.levels) for name, suite in SUITES.items()],
         [ListedAgent(name, agent.summary) for name, agent in AGENTS.items()],
+        shipped_studies(),
     )

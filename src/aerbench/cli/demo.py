@@ -15,7 +15,8 @@ def command(
 ) -> None:
     """See it work: memorising against experimenting."""
     from aerbench.api.demonstrating import demo
-    from aerbench.report.terminal import progress_bar, say, show_arms
+    from aerbench.report.run_text import show_arms
+    from aerbench.report.terminal import progress_bar, say
 
     if not as_json:
         say(
@@ -40,8 +41,9 @@ def command(
             "Neither agent uses a model, so this checks the instrument and says nothing about language models."
         )
         say(f"The investigator's answer is in {shown.submission}")
+        say(f"The report is {shown.run.report}")
         say("Put your own agent in the same seat:")
         say(
             "  aer run sim --out runs/mine --mount /path/to/agent --agent-cmd 'python3 /path/to/agent/main.py'"
         )
-    raise Exit(0 if shown.run.is_complete else 1)
+    raise Exit(0 if shown.run.complete else 1)

@@ -13,7 +13,9 @@ Secret = Annotated[
     Option(metavar="TEXT", help="Makes the same tasks again. By default a fresh 256-bit secret is drawn."),
 ]
 Base = Annotated[bool, Option("--base", help="The unmutated program, as the manual describes it.")]
-Jobs = Annotated[int | None, Option(metavar="N", help="How many to work on at once.  [default: the cores]")]
+Jobs = Annotated[
+    int | None, Option(metavar="N", help="How many to work on at once.  [default: the cores; 8 with a model]")
+]
 
 
 def print_json(value: object) -> None:

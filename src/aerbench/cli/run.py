@@ -1,16 +1,19 @@
+import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
-from aerbench.cli.options import AsJson, Base, Jobs, Secret, print_json
+from aerbench.cli.launch import DryRun, MaxRunCost, launch
+from aerbench.cli.options import AsJson, Base, Jobs, Secret
+from aerbench.core.errors import InputError
 
 
 def command(
     source: Annotated[
         str, Argument(metavar="SUITE_OR_DIR", help="A suite from `aer list`, or a folder of tasks.")
     ],
-    out: Annotated[Path, Option(metavar="RUN", help="A new folder for the results.")],
+    out: Annotated[Path | None, Option(metavar="RUN", help="A new folder, or the one to resume.")] = None,
     agent: Annotated[
         list[str] | None, Option(metavar="NAME", help="A built-in agent. Repeat it for more.")
     ] = None,
@@ -21,6 +24,27 @@ def command(
     mount: Annotated[
         list[Path] | None,
         Option(metavar="PATH", help="Shows your agent a file or folder, read-only. Repeatable."),
+    ] = None,
+    model: Annotated[
+        list[str] | None,
+        Option(metavar="PROVIDER/NAME", help="openai, anthropic or google. Repeat it to compare models."),
+    ] = None,
+    base_url: Annotated[
+        str | None, Option(metavar="URL", help="The provider's address, or a compatible server's.")
+    ] = None,
+    acting: Annotated[
+        Literal["tools", "schema"], Option(help="`schema` is for a model without tool calls.")
+    ] = "tools",
+    temperature: Annotated[float | None, Option(min=0, max=2, metavar="T")] = None,
+    reasoning: Annotated[
+        Literal["low", "medium", "high"] | None, Option(help="How much the model thinks.")
+    ] = None,
+    max_output_tokens: Annotated[int | None, Option(min=1, metavar="N", help="For one reply.")] = None,
+    context_tokens: Annotated[
+        int | None, Option(min=1, metavar="N", help="The model's context size.")
+    ] = None,
+    price: Annotated[
+        str | None, Option(metavar="IN,OUT", help="Dollars for a million tokens, where not known.")
     ] = None,
     count: Annotated[
         int | None, Option(metavar="N", help="How many tasks.  [default: 1, or a folder's]")
@@ -34,36 +58,52 @@ def command(
     max_tokens: Annotated[int | None, Option(metavar="N", help="Model tokens for an episode.")] = None,
     max_cpu: Annotated[float | None, Option(metavar="S", help="CPU time for an episode.")] = None,
     max_actions: Annotated[int | None, Option(metavar="N", help="Runs of the target in an episode.")] = None,
+    max_cost: Annotated[float | None, Option(metavar="DOLLARS", help="Model cost for an episode.")] = None,
+    max_run_cost: MaxRunCost = None,
+    pass_at: Annotated[
+        float, Option(metavar="X", help="The score that counts as a success in pass^k.")
+    ] = 1.0,
+    dry_run: DryRun = False,
     as_json: AsJson = False,
 ) -> None:
     """Run agents on tasks, in a sandbox, and grade them.
 
-    A budget that isn't given is the task's own.
+    A budget that isn't given is the task's own. The same command again resumes a run that was cut short.
     """
-    from aerbench.api.running import run
+    from aerbench.api.running import arms_of, plan_run
     from aerbench.core.budget import BudgetChange
-    from aerbench.report.terminal import progress_bar, say, show_arms
+    from aerbench.core.model import ModelSpec
 
-    done = run(
-        source,
-        out=out,
-        agent=agent or (),
-        agent_cmd=agent_cmd,
+    decoding = (base_url, acting, temperature, reasoning, max_output_tokens, context_tokens, _price(price))
+    if not model and ModelSpec("", *decoding) != ModelSpec(""):
+        raise InputError("options for a model were given, and no model. Add --model PROVIDER/NAME.")
+    arms = arms_of(
+        agent or (),
+        command=agent_cmd,
         mounts=mount or (),
+        models=[ModelSpec(name, *decoding) for name in model or ()],
+        budget=BudgetChange(
+            seconds=max_seconds, tokens=max_tokens, cpu_seconds=max_cpu, actions=max_actions, cost=max_cost
+        ),
+    )
+    plan = plan_run(
+        source,
+        arms,
         count=count,
         level=level,
         secret=secret,
         base=base,
         trials=trials,
+        pass_at=pass_at,
         jobs=jobs,
-        budget=BudgetChange(seconds=max_seconds, tokens=max_tokens, cpu_seconds=max_cpu, actions=max_actions),
-        progress=progress_bar,
+        max_cost=max_run_cost,
     )
-    if as_json:
-        print_json(done)
-    else:
-        show_arms(done.arms, done.episodes)
-        if done.repeatable:
-            say("These tasks are repeatable, so somebody may have seen them before.")
-        say(f"Results are in {done.folder / 'results.csv'}")
-    raise Exit(0 if done.is_complete else 1)
+    launch(plan, out, dry_run=dry_run, as_json=as_json)
+
+
+def _price(text: str | None) -> tuple[float, float] | None:
+    if text is None:
+        return None
+    if not (found := re.fullmatch(r"\s*\$?(\d*\.?\d+)\s*,\s*\$?(\d*\.?\d+)\s*", text)):
+        raise InputError(f"--price {text!r} isn't two amounts. Write it as IN,OUT, such as 3,15 or 0.15,0.6.")
+    return float(found[1]), float(found[2])

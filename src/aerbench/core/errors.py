@@ -35,3 +35,7 @@ class ContextOverflow(AerError):
 
 class ContentRefused(AerError):
     """The model, or a filter in front of it, refused."""
+
+
+class RunStopped(AerError):
+    """The run as a whole may go no further. Episodes that it cuts short go on when it is resumed."""

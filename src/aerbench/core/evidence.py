@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from aerbench.core.environment import Arguments, Observation
-from aerbench.core.ledger import Ledger, load_output, store_output, to_json
+from aerbench.core.ledger import Event, Ledger, load_output, store_output, to_json
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Evidence:
 
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
-        self._positions = array("Q")
+        self._positions = array("Q", ledger.positions("action"))
 
     def add(self, tool: str, arguments: Arguments, observation: Observation, *, seconds: float) -> None:
         output = {
@@ -51,12 +51,15 @@ class Evidence:
     def numbered(self, number: int) -> Experiment:
         if not 1 <= number <= len(self):
             raise IndexError(f"there is no experiment {number}")
-        event = self._ledger.event_at(self._positions[number - 1])
-        output = event["output"]
-        observation = Observation(
-            stdout=load_output(output["stdout"]),
-            stderr=load_output(output["stderr"]),
-            status=output["status"],
-            files={name: bytes.fromhex(data) for name, data in output["files"].items()},
-        )
-        return Experiment(number, event["tool"], event["input"], observation)
+        return experiment_of(self._ledger.event_at(self._positions[number - 1]))
+
+
+def experiment_of(event: Event) -> Experiment:
+    output = event["output"]
+    observation = Observation(
+        stdout=load_output(output["stdout"]),
+        stderr=load_output(output["stderr"]),
+        status=output["status"],
+        files={name: bytes.fromhex(data) for name, data in output["files"].items()},
+    )
+    return Experiment(event["evidence"], event["tool"], event["input"], observation)

@@ -54,6 +54,24 @@ def write_tree(root: Path, files: Files) -> None:
         path.write_bytes(data)
 
 
+def write_durably(path: Path, data: bytes) -> None:
+    """After any crash the file is the old one or the new one."""
+    draft = path.with_name(f".{path.name}.draft")
+    with draft.open("wb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)
+
+
+def sync_tree(root: Path) -> None:
+    """Puts the files on the disk, so that renaming their folder can't outrun them in a power cut."""
+    for place, _, names in os.walk(root):
+        for name in names:
+            with Path(place, name).open("rb") as file:
+                os.fsync(file.fileno())
+
+
 def read_tree(root: Path, limits: TreeLimits = TreeLimits()) -> Tree:
     """Reads the regular files under `root`. No link below `root` is followed and no special file opened."""
     descriptor = os.open(root, os.O_RDONLY | os.O_DIRECTORY)

@@ -7,6 +7,7 @@ A line is a JSON object that ends `,"hash":"<64 hex digits>"}`. The hash is SHA-
 import base64
 import hashlib
 import json
+import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -48,19 +49,40 @@ def _link(previous: bytes, body: bytes) -> bytes:
 class Ledger:
     """Writes each event through to the file and keeps none in memory."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, keep_bytes: int | None = None) -> None:
+        """With `keep_bytes` it goes on from that point of a ledger that is already there."""
         self.path = path
-        self._file = path.open("xb")
+        self.size = keep_bytes or 0
         self._head = b""
         self._count = 0
-        self._size = 0
+        if keep_bytes:
+            os.truncate(path, keep_bytes)
+            for event in read_ledger(path):
+                self._head, self._count = event["hash"].encode(), event["n"] + 1
+        self._file = path.open("ab" if keep_bytes else "xb")
+
+    @property
+    def head(self) -> str:
+        return self._head.decode()
+
+    def positions(self, kind: str) -> Iterator[int]:
+        """Of the events of one kind that are already written."""
+        position = 0
+        with self.path.open("rb") as file:
+            for line in file:
+                if json.loads(line)["kind"] == kind:
+                    yield position
+                position += len(line)
+
+    def sync(self) -> None:
+        os.fsync(self._file.fileno())
 
     def append(self, kind: str, details: Event) -> int:
         """Returns the event's position, for `event_at`."""
         body = to_json({"n": self._count, "kind": kind, **details})[:-1]
         self._head = _link(self._head, body)
-        position = self._size
-        self._size += self._file.write(body + _ENDING % self._head)
+        position = self.size
+        self.size += self._file.write(body + _ENDING % self._head)
         self._file.flush()
         self._count += 1
         return position

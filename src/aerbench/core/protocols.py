@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol, TypeVar
 
+from aerbench.core.budget import Budget
 from aerbench.core.environment import Environment
 from aerbench.core.evidence import Evidence
 from aerbench.core.files import Tree
@@ -33,8 +34,7 @@ class Suite(Protocol):
     @property
     def levels(self) -> Sequence[int]: ...
 
-    @property
-    def score_names(self) -> Sequence[str]: ...
+    def budget(self, settings: Settings) -> Budget: ...
 
     def make(self, key: Key, settings: Settings) -> Task:
         """The same key and settings always give the same task."""
@@ -61,9 +61,5 @@ class Agent(Protocol):
 
 
 class Executor(Protocol):
-    def map(self, work: Callable[[Job, Path], Done], jobs: Iterable[Job]) -> Iterator[tuple[Done, Path]]:
-        """Yields results as they finish, drawing jobs only as workers come free.
-
-        `work` gets an empty folder for output that is too large to return. The caller finds that output in the
-        folder that comes with the result, until it asks for the next one.
-        """
+    def map(self, work: Callable[[Job], Done], jobs: Iterable[Job]) -> Iterator[Done]:
+        """Yields results as they finish, drawing jobs only as workers come free."""

@@ -17,6 +17,7 @@ class Record:
     submission: Tree
     ledger: Path | None = None
     """None for a submission that is graded on its own."""
+    ledger_hash: str | None = None
 
 
 @dataclass(frozen=True)

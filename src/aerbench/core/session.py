@@ -44,6 +44,8 @@ class Session:
         self.meter = meter
         self.restored = restored
         """In an episode that is resumed, the state that the agent gave at its last checkpoint."""
+        self.after_shell: Callable[[], None] = lambda: None
+        """Raises what went wrong, outside the sandbox, with the model calls that a command made."""
         self._model = model
         self._watch = watch
         self._keep = keep
@@ -55,6 +57,7 @@ class Session:
         self._workspace_cpu = 0.0
         self._ran_out: set[Resource] = set()
         self._finished = False
+        self._ended = False
 
     @property
     def tools(self) -> Sequence[Tool]:
@@ -78,10 +81,9 @@ class Session:
         """Runs a shell line in the workspace. It is metered, and it isn't an action."""
         self.spent()
         self.require_budget()
-        time_left = self.meter.left("seconds")
         result = self._workspace.exec(
             command,
-            seconds=time_left if seconds is None else min(seconds, time_left),
+            seconds=self.seconds_left if seconds is None else min(seconds, self.seconds_left()),
             cpu_seconds=self.meter.left("cpu_seconds"),
         )
         output = {"stdout": store_output(result.stdout), "stderr": store_output(result.stderr)}
@@ -91,6 +93,7 @@ class Session:
         self.spent()
         if resource := self.meter.exhausted():
             self._spent(resource)
+        self.after_shell()
         return result
 
     def ask(self, messages: Sequence[Message], tools: Sequence[Tool]) -> Reply:
@@ -127,6 +130,12 @@ class Session:
     def submission(self) -> Tree:
         return self._workspace.read(SUBMISSION)
 
+    def position(self) -> tuple[Spent, int]:
+        """The costs so far, and the length of the ledger that accounts for them, which is now on the disk."""
+        with self._lock:
+            self._ledger.sync()
+            return self.spent(), self._ledger.size
+
     def seconds_left(self) -> float:
         return 0 if self._finished else self.meter.left("seconds")
 
@@ -152,7 +161,7 @@ class Session:
             self._record(
                 "end", {"outcome": outcome, "spent": asdict(spent), "submission": submission.hashes()}
             )
-        return outcome, spent, Record(submission, self._ledger.path)
+        return outcome, spent, Record(submission, self._ledger.path, self._ledger.head)
 
     def _malformed(self, name: str, arguments: object) -> str | None:
         names = [tool.name for tool in self.tools]
@@ -179,7 +188,10 @@ class Session:
 
     def _record(self, kind: str, details: Event) -> None:
         with self._lock:
-            self._ledger.append(kind, {"seconds": round(self.meter.seconds, 3), **details})
+            # A call that was under way when the episode ended can't follow its last event.
+            if not self._ended:
+                self._ended = kind == "end"
+                self._ledger.append(kind, {"seconds": round(self.meter.seconds, 3), **details})
 
 
 def _stored(message: Message) -> Event:

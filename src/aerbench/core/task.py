@@ -10,7 +10,8 @@ from pathlib import Path
 from aerbench.core import stored
 from aerbench.core.budget import Budget
 from aerbench.core.errors import InputError
-from aerbench.core.files import Files, into, is_native, read_tree, under, write_tree
+from aerbench.core.files import Files, into, is_native, read_tree, sync_tree, under, write_tree
+from aerbench.core.keys import Key
 
 BRIEF = "TASK.md"
 SUBMISSION = "submission"
@@ -80,6 +81,7 @@ class Task:
             for name in (name for name, data in files.items() if is_native(data)):
                 (draft / name).chmod(0o755)
             (draft / "private").chmod(0o700)
+            sync_tree(draft)
             shutil.move(draft, folder)
         return folder
 
@@ -90,6 +92,10 @@ class Task:
         if BRIEF not in public:
             raise InputError(f"{folder} has no public/{BRIEF}. Generate the task again.")
         return cls(card, public, private)
+
+
+def task_id(suite: str, settings: Settings, key: Key) -> str:
+    return f"{suite}-l{settings.level}{'-base' * settings.base}-{key.fingerprint[:12]}"
 
 
 def is_task(folder: Path) -> bool:

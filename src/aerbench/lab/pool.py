@@ -1,20 +1,27 @@
-"""The local executor: a pool of worker processes."""
+"""The local executors: processes for work that computes, and threads for episodes that wait on a model."""
 
 import multiprocessing
 import os
-import shutil
 import signal
-import tempfile
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from itertools import islice
-from pathlib import Path
 from typing import Self
 
 from aerbench.core.errors import BenchError
 from aerbench.core.protocols import Done, Job
+
+
+def _as_they_finish(submit: Callable[[Job], Future[Done]], jobs: Iterable[Job], most: int) -> Iterator[Done]:
+    waiting = iter(jobs)
+    running: set[Future[Done]] = set()
+    while running := running | set(map(submit, islice(waiting, most - len(running)))):
+        finished, running = wait(running, return_when=FIRST_COMPLETED)
+        # Results come before a failure, so that none is lost to it.
+        for future in sorted(finished, key=lambda future: future.exception() is not None):
+            yield future.result()
 
 
 class LocalPool:
@@ -24,7 +31,6 @@ class LocalPool:
         self._workers = workers
 
     def __enter__(self) -> Self:
-        self._scratch = Path(tempfile.mkdtemp(prefix="aer-"))
         watched, self._lifeline = os.pipe()
         self._pool = ProcessPoolExecutor(
             self._workers, multiprocessing.get_context("fork"), _follow_driver, (watched, self._lifeline)
@@ -39,22 +45,10 @@ class LocalPool:
             self._pool.shutdown()
         os.close(self._lifeline)
         self._pool.shutdown(cancel_futures=True)
-        shutil.rmtree(self._scratch, ignore_errors=True)
 
-    def map(self, work: Callable[[Job, Path], Done], jobs: Iterable[Job]) -> Iterator[tuple[Done, Path]]:
-        waiting = iter(jobs)
-        running: dict[Future[Done], Path] = {}
+    def map(self, work: Callable[[Job], Done], jobs: Iterable[Job]) -> Iterator[Done]:
         try:
-            while True:
-                for job in islice(waiting, 2 * self._workers - len(running)):
-                    folder = Path(tempfile.mkdtemp(dir=self._scratch))
-                    running[self._pool.submit(work, job, folder)] = folder
-                if not running:
-                    return
-                for future in wait(running, return_when=FIRST_COMPLETED).done:
-                    folder = running.pop(future)
-                    yield future.result(), folder
-                    shutil.rmtree(folder, ignore_errors=True)
+            yield from _as_they_finish(lambda job: self._pool.submit(work, job), jobs, self._workers + 1)
         except BrokenProcessPool:
             raise BenchError("a worker process died, perhaps for want of memory. Try fewer --jobs.") from None
 
@@ -68,3 +62,27 @@ def _follow_driver(watched: int, lifeline: int) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     os.close(lifeline)
     threading.Thread(target=exit_when_cut, daemon=True).start()
+
+
+class Threads:
+    """One process, so that the episodes share a client, its import, its back-off and the run's spending.
+
+    They are daemons, unlike those of ThreadPoolExecutor, so that Ctrl-C needn't wait for a model's reply.
+    """
+
+    def __init__(self, workers: int) -> None:
+        self._workers = workers
+
+    def map(self, work: Callable[[Job], Done], jobs: Iterable[Job]) -> Iterator[Done]:
+        def submit(job: Job) -> Future[Done]:
+            future: Future[Done] = Future()
+            threading.Thread(target=settle, args=(future, job), daemon=True).start()
+            return future
+
+        def settle(future: Future[Done], job: Job) -> None:
+            try:
+                future.set_result(work(job))
+            except BaseException as error:
+                future.set_exception(error)
+
+        return _as_they_finish(submit, jobs, self._workers)

@@ -1,42 +1,36 @@
-"""A run's folder. Only the driver writes it, and all of it but `private/` may be shared."""
+"""A run's folder. One driver at a time writes it, and all of it but `private/` may be shared."""
 
-import csv
+import fcntl
+import json
 import os
 import shutil
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from aerbench.core import stored
 from aerbench.core.errors import InputError
+from aerbench.core.files import sync_tree, write_durably
 from aerbench.core.task import is_task
-from aerbench.lab.episode import Episode
+from aerbench.lab.checkpoint import drop_checkpoint
+from aerbench.lab.job import Episode
+from aerbench.lab.records import CARD, EPISODE, EPISODES, LEDGER, PRIVATE, REVEALED, RunCard, read_run_card
+from aerbench.lab.study import differences
 
-_CARD = "run.json"
-_TASKS = "private/tasks"
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-
-
-@dataclass(frozen=True)
-class RunCard:
-    version: str
-    arms: tuple[str, ...]
-    trials: int
-    secret_fingerprint: str | None
-    """Commits to the secret without revealing it. None for tasks that were read from a folder."""
-    repeatable: bool
-    """The secret or the tasks were given, so somebody may have seen these tasks before."""
+_DIFFERENCES_SHOWN = 5
 
 
 def task_folder(run: Path, task: str) -> Path:
-    return run / _TASKS / task
+    half = PRIVATE if (run / PRIVATE / "tasks").is_dir() or not (run / REVEALED).is_dir() else REVEALED
+    return run / half / "tasks" / task
 
 
 def answers_under(root: Path) -> Iterator[Path]:
     """The folders of tasks and of earlier runs, anywhere under `root`, that may hold an answer."""
     for place, folders, files in os.walk(root):
-        if "private" in folders and (_CARD in files or is_task(Path(place))):
-            for name in {"private", "episodes"} & set(folders):
+        if PRIVATE in folders and (CARD in files or is_task(Path(place))):
+            for name in {PRIVATE, EPISODES, REVEALED} & set(folders):
                 folders.remove(name)
                 yield Path(place, name)
 
@@ -44,58 +38,87 @@ def answers_under(root: Path) -> Iterator[Path]:
 class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.private = path / "private"
-        self.tasks = path / _TASKS
-        self.results = path / "results.csv"
-        if path.exists() and (not path.is_dir() or any(path.iterdir())):
-            raise InputError(f"{path} already holds something. Choose a new or empty folder for --out.")
+        self.private = path / PRIVATE
+        self.tasks = self.private / "tasks"
+        self._secret = self.private / "secret"
+        self._work = self.private / "work"
 
-    def create(self, card: RunCard, secret: str | None) -> None:
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        if not (self.path / CARD).is_file() and self._holds_something_else():
+            raise InputError(f"{self.path} already holds something. Choose a new or empty folder for --out.")
         self.path.mkdir(parents=True, exist_ok=True)
-        self.private.mkdir(mode=0o700)
-        (self.path / "episodes").mkdir()
-        (self.path / _CARD).write_bytes(stored.dump(card))
-        if secret is not None:
-            (self.private / "secret").write_text(secret, encoding="utf-8", errors="surrogateescape")
+        self.private.mkdir(mode=0o700, exist_ok=True)
+        with (self.private / "lock").open("w") as lock:
+            try:
+                # Unlike flock, this lock isn't passed on to the workers, so it ends with the driver.
+                fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except (BlockingIOError, PermissionError):
+                raise InputError(f"another aer is working in {self.path}. Wait for it, or end it.") from None
+            yield
 
-    def add(self, episode: Episode, output: Path) -> None:
-        """The episode's folder appears whole or not at all."""
-        draft = self.private / f"episode-{episode.id}"
-        shutil.move(output, draft)
-        (draft / "episode.json").write_bytes(stored.dump(episode))
-        shutil.copymode(self.path / "episodes", draft)
-        draft.rename(self.path / "episodes" / episode.id)
+    def _holds_something_else(self) -> bool:
+        """A driver that was killed as it began may have left `private/` alone, with nothing of worth in it."""
+        if not self.path.is_dir():
+            return self.path.exists()
+        found = {str(path.relative_to(self.path)) for path in (*self.path.iterdir(), *self.private.glob("*"))}
+        ours = {
+            PRIVATE,
+            f".{CARD}.draft",
+            *(f"{PRIVATE}/{name}" for name in ("lock", "secret", ".secret.draft")),
+        }
+        return not found <= ours
 
-    def discard_if_empty(self) -> None:
-        """So that a command that failed before any episode ended can be mended and typed again."""
-        episodes = self.path / "episodes"
-        if episodes.is_dir() and not any(episodes.iterdir()):
-            episodes.rmdir()
-            shutil.rmtree(self.private)
-            for name in (_CARD, self.results.name):
-                (self.path / name).unlink(missing_ok=True)
+    @property
+    def secret(self) -> str | None:
+        """That of a run which has begun."""
+        if not (self._secret.is_file() and (self.path / CARD).is_file()):
+            return None
+        return self._secret.read_bytes().decode(errors="surrogateescape")
 
-    def write_results(self, episodes: Sequence[Episode], score_names: Sequence[str]) -> None:
-        """An empty cell is "not measured"."""
-        measures = list(dict.fromkeys(name for e in episodes if e.scores for name in e.scores.measures))
-        columns = ["episode", "task", "arm", "trial", "outcome", "score", *score_names]
-        columns += ["actions", "tokens", "seconds", "cpu_seconds", "solved", *measures]
-        with self.results.open("w", newline="", encoding="utf-8") as file:
-            table = csv.DictWriter(file, columns, lineterminator="\n")
-            table.writeheader()
-            table.writerows({name: _as_text(cell) for name, cell in _row(e).items()} for e in episodes)
+    def begin(self, card: RunCard, secret: str | None) -> RunCard:
+        """Starts the run, or checks that it is the one already here."""
+        if (self.path / REVEALED).exists():
+            raise InputError(f"{self.path} was revealed, which closed it. Choose another folder for --out.")
+        if not (self.path / CARD).is_file():
+            if secret is not None:
+                write_durably(self._secret, secret.encode(errors="surrogateescape"))
+            write_durably(self.path / CARD, stored.dump(card))
+        old = read_run_card(self.path)
+        pair = (json.loads(stored.dump(each)) for each in (old, replace(card, secret_spent=old.secret_spent)))
+        if changes := [text.removeprefix("study.") for text in differences(*pair)]:
+            raise InputError(
+                f"{self.path} holds a different run: {'; '.join(changes[:_DIFFERENCES_SHOWN])}. "
+                "Give the first command again to resume it, or choose another folder for --out."
+            )
+        (self.path / EPISODES).mkdir(exist_ok=True)
+        return old
 
+    def work_folder(self, episode: str) -> Path:
+        """Where an episode is written while it runs. It outlives a crash, with the episode's checkpoint."""
+        folder = self._work / episode
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder
 
-def _row(episode: Episode) -> dict[str, object]:
-    row: dict[str, object] = {"episode": episode.id, "task": episode.task, "arm": episode.arm}
-    row |= {"trial": episode.trial, "outcome": episode.outcome}
-    if episode.spent:
-        row |= vars(episode.spent)
-    if scores := episode.scores:
-        row |= {"score": scores.score, **scores.scores, "solved": int(scores.solved), **scores.measures}
-    return row
+    def add(self, episode: Episode, work: Path) -> None:
+        """The episode's folder appears whole or not at all. One with no score keeps its checkpoint."""
+        draft, place = work, self.path / EPISODES / episode.id
+        if episode.scores:
+            drop_checkpoint(work)
+        else:
+            draft = self.work_folder(f"{episode.id}-unscored")
+            if (work / LEDGER).exists():
+                shutil.copy(work / LEDGER, draft)
+        (draft / EPISODE).write_bytes(stored.dump(episode))
+        sync_tree(draft)
+        shutil.rmtree(place, ignore_errors=True)
+        draft.rename(place)
 
-
-def _as_text(cell: object) -> object:
-    """Keeps a spreadsheet from running a cell as a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
+    def discard_if_unused(self) -> None:
+        """So that a command that was refused before anything was spent can be mended and typed again."""
+        if not any((self.path / EPISODES).iterdir()) and not (self.private / "spending").exists():
+            for entry in self.path.iterdir():
+                if entry.is_dir():
+                    shutil.rmtree(entry)
+                else:
+                    entry.unlink()

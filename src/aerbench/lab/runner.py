@@ -1,80 +1,176 @@
-"""Runs every arm on every task."""
+"""Runs what a study still lacks."""
 
+import os
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
-from aerbench.core.budget import BudgetChange
-from aerbench.core.errors import InputError
+from aerbench.core.errors import InputError, RunStopped
+from aerbench.core.files import write_durably
+from aerbench.core.keys import Key, fresh_secret
 from aerbench.core.protocols import Executor
-from aerbench.core.task import Task, read_card
-from aerbench.lab.episode import Arm, Episode, Job, run_episode
+from aerbench.core.task import Settings, Task, read_card
+from aerbench.lab.episode import run_episode
+from aerbench.lab.job import Episode, Job, episode_id
+from aerbench.lab.pool import LocalPool, Threads
 from aerbench.lab.progress import Progress
-from aerbench.lab.run_folder import RunCard, RunFolder, answers_under
-from aerbench.lab.tasks import Order, make_tasks
-from aerbench.suites import suite_named
+from aerbench.lab.records import RunCard, RunRecord, in_order, read_run
+from aerbench.lab.results_table import RESULTS, results_table
+from aerbench.lab.run_folder import RunFolder, answers_under
+from aerbench.lab.seat import Watch
+from aerbench.lab.spending import Spending
+from aerbench.lab.spent_secrets import is_spent
+from aerbench.lab.stopping import EarlyStop
+from aerbench.lab.study import Study
+from aerbench.lab.tasks import draws_of, make_tasks
+from aerbench.models import open_model
+
+WAITING_JOBS = 8
+"""How many episodes wait on a model at once, unless told otherwise."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
-    tasks: Order | Sequence[Path]
-    secret: str | None
-    repeatable: bool
-    arms: Sequence[Arm]
-    trials: int
-    budget: BudgetChange
+    """A study, and what may change from one attempt at it to the next."""
+
+    study: Study
+    secret: str | None = None
+    task_folders: Sequence[Path] = ()
     private: Sequence[Path] = ()
     """Folders besides the run's own that hold truths."""
-
-    @property
-    def size(self) -> int:
-        tasks = self.tasks.count if isinstance(self.tasks, Order) else len(self.tasks)
-        return tasks * self.trials * len(self.arms)
+    jobs: int | None = None
+    max_cost: float | None = None
 
 
-def run_plan(plan: Plan, run: RunFolder, executor: Executor, progress: Progress) -> list[Episode]:
-    """Episodes in the order of task, trial and arm. Those that ended are kept even if the run doesn't."""
-    fingerprint = plan.tasks.key.fingerprint if isinstance(plan.tasks, Order) else None
-    arms = [arm.name for arm in plan.arms]
-    run.create(
-        RunCard(version("aerbench"), tuple(arms), plan.trials, fingerprint, plan.repeatable), plan.secret
+@dataclass(frozen=True)
+class Finished:
+    record: RunRecord
+    decided_early: bool
+    stopped: str | None
+    """Why episodes that the study needs were left unrun."""
+
+
+def run_plan(plan: Plan, run: RunFolder, progress: Progress) -> Finished:
+    """The caller holds the folder's lock. Episodes that ended are kept, however the run ends."""
+    study = plan.study
+    secret = (plan.secret or run.secret or fresh_secret()) if study.suite else None
+    key = Key.from_secret(secret) if secret else None
+    repeatable = key is None or plan.secret is not None
+    card = RunCard(
+        version("aerbench"),
+        study.shareable,
+        key.fingerprint if key else None,
+        repeatable,
+        bool(key and is_spent(key.fingerprint)),
     )
-    episodes: list[Episode] = []
+    runner = _Runner(plan, run, run.begin(card, secret), progress)
     try:
-        folders = _task_folders(plan, run, executor, progress)
-        cards = [read_card(folder) for folder in folders]
-        places = {card.id: place for place, card in enumerate(cards)}
-        score_names = list(
-            dict.fromkeys(name for card in cards for name in suite_named(card.suite).score_names)
+        return runner.run(key)
+    except InputError:
+        run.discard_if_unused()
+        raise
+
+
+class _Runner:
+    def __init__(self, plan: Plan, run: RunFolder, card: RunCard, progress: Progress) -> None:
+        self.plan, self.folder, self.card, self.progress = plan, run, card, progress
+        self.study = plan.study
+        self.episodes = {episode.id: episode for episode in read_run(run.path).episodes}
+        self.spending = Spending(run.private / "spending", plan.max_cost)
+        self.early = EarlyStop(self.study, self.record)
+        self.has_models = any(arm.model for arm in self.study.arms)
+
+    def record(self) -> RunRecord:
+        return in_order(self.folder.path, self.card, list(self.episodes.values()))
+
+    def run(self, key: Key | None) -> Finished:
+        cores, stopped = len(os.sched_getaffinity(0)), None
+        workers = min(self.plan.jobs or (WAITING_JOBS if self.has_models else cores), self.study.size)
+        with ExitStack() as stack:
+            pool = None
+            if key or not self.has_models:
+                pool = stack.enter_context(LocalPool(min(workers, cores) if self.has_models else workers))
+            for arm in self.study.arms:
+                if arm.model and arm.agent:
+                    open_model(arm.model)  # Its import goes on while the tasks are made.
+            tasks = self._generated(key, pool) if key and pool else self._copied()
+            try:
+                if pool and not self.has_models:
+                    self._run_episodes(tasks, pool, _unwatched)
+                else:
+                    stack.close()
+                    self._run_episodes(tasks, Threads(workers), self.spending.add)
+            except RunStopped as reason:
+                stopped = str(reason)
+            finally:
+                self.spending.halt()
+                write_durably(self.folder.path / RESULTS, results_table(self.record().episodes))
+        return Finished(self.record(), self.early.is_decided, stopped)
+
+    def _generated(self, key: Key, pool: Executor) -> dict[Settings, list[str]]:
+        suite, settings = self.study.suite or "", dict.fromkeys(arm.settings for arm in self.study.arms)
+        draws = {each: draws_of(suite, each, self.study.count, key) for each in settings}
+        missing = [
+            draw for some in draws.values() for draw in some if not (self.folder.tasks / draw.id).exists()
+        ]
+        if missing:
+            list(
+                self.progress(make_tasks(missing, self.folder.tasks, pool), len(missing), "Generating tasks")
+            )
+        return {each: [draw.id for draw in some] for each, some in draws.items()}
+
+    def _copied(self) -> dict[Settings, list[str]]:
+        for folder in self.plan.task_folders:
+            if not (self.folder.tasks / read_card(folder).id).exists():
+                Task.load(folder).save(self.folder.tasks)
+        return {arm.settings: list(self.study.task_ids) for arm in self.study.arms}
+
+    def _run_episodes(self, tasks: dict[Settings, list[str]], executor: Executor, watch: Watch) -> None:
+        scored = [episode for episode in self.episodes.values() if episode.scores]
+        self.early.add(*scored)
+        jobs = ((job, self.folder.work_folder(job.id)) for job in self._jobs(tasks))
+        finished = executor.map(partial(_run_in, watch), jobs)
+        started = {episode.arm for episode in scored}
+        for episode, work in self.progress(
+            finished, self.study.size, "Running episodes", done=len(scored), note=self._note
+        ):
+            if not episode.started and episode.arm not in started:
+                raise InputError(episode.error)
+            started.add(episode.arm)
+            self.folder.add(episode, work)
+            self.episodes[episode.id] = episode
+            self.early.add(episode)
+
+    def _jobs(self, tasks: dict[Settings, list[str]]) -> Iterator[Job]:
+        """Arms take turns, so that a run cut short, or a provider's bad hour, treats them alike."""
+        mounted = (
+            folder for arm in self.study.arms for mount in arm.mounts for folder in answers_under(mount)
         )
-        try:
-            finished = executor.map(run_episode, _jobs(plan, run, folders))
-            for episode, output in progress(finished, plan.size, "Running episodes"):
-                if not episode.started and not any(earlier.arm == episode.arm for earlier in episodes):
-                    raise InputError(episode.error)
-                run.add(episode, output)
-                episodes.append(episode)
-        finally:
-            episodes.sort(key=lambda episode: (places[episode.task], episode.trial, arms.index(episode.arm)))
-            run.write_results(episodes, score_names)
-    finally:
-        run.discard_if_empty()
-    return episodes
+        hidden = tuple({path.resolve(): None for path in (self.folder.path, *self.plan.private, *mounted)})
+        for place in range(self.study.count):
+            loaded: dict[str, Task] = {}
+            for trial in range(self.study.trials):
+                for arm in self.study.arms:
+                    name = tasks[arm.settings][place]
+                    earlier = self.episodes.get(episode_id(name, arm, trial))
+                    if self.early.is_decided:
+                        return
+                    if not (earlier and earlier.scores):
+                        self.spending.require_funds()
+                        loaded[name] = loaded.get(name) or Task.load(self.folder.tasks / name)
+                        yield Job(loaded[name], arm, trial, place, hidden)
+
+    def _note(self) -> str:
+        cost = f", ${self.spending.cost:,.2f}" if self.spending.cost else ""
+        return f"{self.spending.tokens:,} tokens{cost}" if self.has_models else ""
 
 
-def _task_folders(plan: Plan, run: RunFolder, executor: Executor, progress: Progress) -> list[Path]:
-    if isinstance(plan.tasks, Order):
-        made = progress(make_tasks(plan.tasks, run.tasks, executor), plan.tasks.count, "Generating tasks")
-        return [folder for _, folder in sorted(made)]
-    return list(dict.fromkeys(Task.load(folder).save(run.tasks) for folder in plan.tasks))
+def _unwatched(_: object) -> None:
+    pass
 
 
-def _jobs(plan: Plan, run: RunFolder, folders: Sequence[Path]) -> Iterator[Job]:
-    mounted = (folder for arm in plan.arms for mount in arm.mounts for folder in answers_under(mount))
-    hidden = tuple(path.resolve() for path in (run.path, *plan.private, *mounted))
-    for folder in folders:
-        task = Task.load(folder)
-        for trial in range(plan.trials):
-            for arm in plan.arms:
-                yield Job(task, arm, trial, plan.budget.of(task.card.budget), hidden)
+def _run_in(watch: Watch, assignment: tuple[Job, Path]) -> tuple[Episode, Path]:
+    return run_episode(*assignment, watch), assignment[1]

@@ -5,7 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from aerbench.lab.episode import Episode
+from aerbench.lab.job import Episode
+from aerbench.lab.records import ArmRecord
+from aerbench.stats.estimates import estimate
 
 
 @dataclass(frozen=True)
@@ -16,35 +18,40 @@ class ArmSummary:
     episodes: int
     outcomes: Mapping[str, int]
     score: float | None
+    interval: tuple[float, float] | None
+    pass_k: Mapping[int, float]
     scores: Mapping[str, float | None]
     solved: int
     actions: float | None
     seconds: float | None
+    tokens: float | None
+    cost: float | None
 
 
-def summarise(episodes: Sequence[Episode]) -> list[ArmSummary]:
-    arms: dict[str, list[Episode]] = defaultdict(list)
-    for episode in episodes:
-        arms[episode.arm].append(episode)
-    return [_summary(arm, found) for arm, found in arms.items()]
+def summarise(arm: ArmRecord, pass_at: float) -> ArmSummary:
+    episodes, trials = arm.episodes, arm.trials
+    found = estimate(trials, pass_at=pass_at) if trials else None
+    names = dict.fromkeys(name for episode in episodes if episode.scores for name in episode.scores.scores)
 
-
-def _summary(arm: str, episodes: Sequence[Episode]) -> ArmSummary:
     def named(name: str) -> float | None:
         return _mean(episodes, lambda e: e.scores.scores.get(name) if e.scores else None)
 
+    def spent(name: str) -> float | None:
+        return _mean(episodes, lambda e: getattr(e.spent, name) if e.scores else None)
+
     return ArmSummary(
-        arm=arm,
+        arm=arm.name,
         episodes=len(episodes),
         outcomes=dict(Counter(episode.outcome for episode in episodes)),
         score=_mean(episodes, lambda e: e.scores.score if e.scores else None),
-        scores={
-            name: named(name)
-            for name in dict.fromkeys(n for e in episodes if e.scores for n in e.scores.scores)
-        },
+        interval=found.interval if found else None,
+        pass_k=found.pass_k if found else {},
+        scores={name: named(name) for name in names},
         solved=sum(episode.scores.solved for episode in episodes if episode.scores),
-        actions=_mean(episodes, lambda e: e.spent.actions if e.spent else None),
-        seconds=_mean(episodes, lambda e: e.spent.seconds if e.spent else None),
+        actions=spent("actions"),
+        seconds=spent("seconds"),
+        tokens=spent("tokens"),
+        cost=spent("cost"),
     )
 
 

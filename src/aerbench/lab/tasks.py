@@ -1,57 +1,55 @@
 """Where a run's tasks come from: a suite and a secret, or a folder."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from aerbench.core.errors import InputError
 from aerbench.core.keys import Key
 from aerbench.core.protocols import Executor
-from aerbench.core.task import Settings, Task, is_task
+from aerbench.core.task import Settings, Task, is_task, task_id
 from aerbench.suites import SUITES, suite_named
 
 
 @dataclass(frozen=True)
-class Order:
-    """For `count` tasks. They are the first of one endless sequence, whatever the count."""
+class Draw:
+    """One task that is yet to be made."""
 
-    suite: str
-    settings: Settings
-    count: int
-    key: Key
-
-    def __post_init__(self) -> None:
-        levels = suite_named(self.suite).levels
-        if self.settings.level not in levels:
-            known = ", ".join(map(str, levels))
-            raise InputError(f"{self.suite} has no level {self.settings.level}. Choose from {known}.")
-        if self.count < 1:
-            raise InputError(f"a count of {self.count} makes no task. Give 1 or more.")
-
-
-@dataclass(frozen=True)
-class _Draw:
-    index: int
     suite: str
     settings: Settings
     key: Key
 
-
-def make_tasks(order: Order, parent: Path, executor: Executor) -> Iterator[tuple[int, Path]]:
-    """Saves each task under `parent`, and yields its place in the sequence and its folder as it is ready."""
-    settings = order.settings
-    family = order.key.child(order.suite, settings.level, "base" if settings.base else "mutated")
-    draws = (_Draw(index, order.suite, settings, family.child(index)) for index in range(order.count))
-    for (index, task), _ in executor.map(_make, draws):
-        yield index, task.save(parent)
+    @property
+    def id(self) -> str:
+        return task_id(self.suite, self.settings, self.key)
 
 
-def _make(draw: _Draw, _: Path) -> tuple[int, Task]:
-    return draw.index, suite_named(draw.suite).make(draw.key, draw.settings)
+def require_level(suite: str, level: int) -> None:
+    levels = suite_named(suite).levels
+    if level not in levels:
+        raise InputError(f"{suite} has no level {level}. Choose from {', '.join(map(str, levels))}.")
 
 
-def find_tasks(folder: Path) -> list[Path]:
-    """The folder itself if it is a task, or else the tasks in it."""
+def draws_of(suite: str, settings: Settings, count: int, root: Key) -> list[Draw]:
+    """The first tasks of one endless sequence, whatever the count."""
+    require_level(suite, settings.level)
+    if count < 1:
+        raise InputError(f"a count of {count} makes no task. Give 1 or more.")
+    sequence = root.child(suite, settings.level, "base" if settings.base else "mutated")
+    return [Draw(suite, settings, sequence.child(index)) for index in range(count)]
+
+
+def make_tasks(draws: Iterable[Draw], parent: Path, executor: Executor) -> Iterator[Path]:
+    """Saves each task under `parent` as it is ready."""
+    return (task.save(parent) for task in executor.map(_make, draws))
+
+
+def _make(draw: Draw) -> Task:
+    return suite_named(draw.suite).make(draw.key, draw.settings)
+
+
+def find_tasks(folder: Path, count: int | None) -> tuple[list[Path], list[Path]]:
+    """The first `count` tasks in the folder, which may itself be a task, and all of them."""
     if not folder.is_dir():
         raise InputError(
             f"{str(folder)!r} is neither a suite nor a folder. The suites are {', '.join(SUITES)}."
@@ -59,4 +57,6 @@ def find_tasks(folder: Path) -> list[Path]:
     found = [folder] if is_task(folder) else sorted(filter(is_task, folder.iterdir()))
     if not found:
         raise InputError(f"{folder} holds no task. Make some with `aer generate sim --out {folder}`.")
-    return found
+    if count is not None and not 1 <= count <= len(found):
+        raise InputError(f"{folder} holds {len(found)} task(s). Give a count from 1 to that, or none.")
+    return found[:count], found

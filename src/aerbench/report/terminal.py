@@ -1,7 +1,6 @@
 """Tables and progress bars. Text from agents and files is never read as markup or as an escape code."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from rich import box
 from rich.console import Console
@@ -9,7 +8,9 @@ from rich.progress import (
     BarColumn,
     MofNCompleteColumn,
     Progress,
+    ProgressColumn,
     SpinnerColumn,
+    Task,
     TextColumn,
     TimeElapsedColumn,
 )
@@ -18,11 +19,8 @@ from rich.text import Text
 
 from aerbench.core.scores import Scores
 from aerbench.core.text import printable
-from aerbench.lab.episode import Episode
 from aerbench.lab.progress import Item
-from aerbench.lab.summary import ArmSummary
 
-_PROBLEMS_SHOWN = 5
 _PIPED_WIDTH = 160
 
 
@@ -37,10 +35,30 @@ def say(text: str = "", style: str = "") -> None:
     _console().print(Text(printable(text), style), soft_wrap=True)
 
 
-def progress_bar(items: Iterable[Item], total: int, label: str) -> Iterator[Item]:
-    columns = (SpinnerColumn(), TextColumn(label), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
-    with Progress(*columns, console=_console(stderr=True), redirect_stdout=False) as progress:
-        bar = progress.add_task(label, total=total)
+class _Note(ProgressColumn):
+    def __init__(self, note: Callable[[], str]) -> None:
+        super().__init__()
+        self._note = note
+
+    def render(self, task: Task) -> Text:
+        return Text(self._note())
+
+
+def progress_bar(
+    items: Iterable[Item], total: int, label: str, *, done: int = 0, note: Callable[[], str] = str
+) -> Iterator[Item]:
+    columns = (
+        SpinnerColumn(),
+        TextColumn(label),
+        BarColumn(20),
+        MofNCompleteColumn(),
+        TimeElapsedColumn(),
+        _Note(note),
+    )
+    with Progress(
+        *columns, console=_console(stderr=True), redirect_stdout=False, refresh_per_second=4
+    ) as progress:
+        bar = progress.add_task(label, total=total, completed=done)
         for item in items:
             progress.advance(bar)
             yield item
@@ -57,51 +75,16 @@ def show_table(headings: Sequence[str], rows: Iterable[Sequence[str]], *, figure
     say()
 
 
-def _figure(value: float | None, form: str = ".3f") -> str:
+def figure(value: float | None, form: str = ".3f") -> str:
     return "-" if value is None else format(value, form)
 
 
 def show_scores(scores: Scores) -> None:
-    rows = [(name, _figure(value)) for name, value in scores.scores.items() if value is not None]
+    rows = [(name, figure(value)) for name, value in scores.scores.items() if value is not None]
     show_table(
-        ("score", _figure(scores.score)), [*rows, ("solved", "yes" if scores.solved else "no")], figures=True
+        ("score", figure(scores.score)), [*rows, ("solved", "yes" if scores.solved else "no")], figures=True
     )
     if unmeasured := [name for name, value in scores.scores.items() if value is None]:
         say(f"Not measured: {', '.join(unmeasured)}.", "dim")
     for problem in scores.problems:
         say(f"problem: {problem}", "yellow")
-
-
-def show_arms(arms: Sequence[ArmSummary], episodes: Sequence[Episode]) -> None:
-    names = list(
-        dict.fromkeys(name for arm in arms for name, value in arm.scores.items() if value is not None)
-    )
-    rows = [
-        (
-            arm.arm,
-            _figure(arm.score),
-            *(_figure(arm.scores.get(name)) for name in names),
-            f"{arm.solved}/{arm.episodes}",
-            _figure(arm.actions, ",.0f"),
-            "-" if arm.seconds is None else f"{arm.seconds:,.0f} s",
-        )
-        for arm in arms
-    ]
-    show_table(("agent", "score", *names, "solved", "actions", "time"), rows, figures=True)
-    for arm in arms:
-        if set(arm.outcomes) != {"submitted"}:
-            say(f"{arm.arm}: " + ", ".join(f"{count} {outcome}" for outcome, count in arm.outcomes.items()))
-    _show_problems(episodes)
-
-
-def _show_problems(episodes: Sequence[Episode]) -> None:
-    problems = Counter(
-        (episode.arm, text)
-        for episode in episodes
-        for text in (episode.error, *(episode.scores.problems if episode.scores else ()))
-        if text
-    )
-    for (arm, text), count in problems.most_common(_PROBLEMS_SHOWN):
-        say(f"{arm}, in {count} episode{'s' * (count > 1)}: {text}", "yellow")
-    if len(problems) > _PROBLEMS_SHOWN:
-        say(f"Each episode.json has the other {len(problems) - _PROBLEMS_SHOWN} problems.", "yellow")

@@ -12,7 +12,7 @@ from aerbench.core.errors import BenchError
 from aerbench.core.files import Files, into
 from aerbench.core.invocation import TARGET
 from aerbench.core.keys import Key, Stream
-from aerbench.core.task import BRIEF, Card, Settings, Task
+from aerbench.core.task import BRIEF, Card, Settings, Task, task_id
 from aerbench.sandbox.compiler import compile_c
 from aerbench.suites.archaeology import check
 from aerbench.suites.archaeology.examiner import Examiner
@@ -46,8 +46,7 @@ class _Unfit(Exception):
 
 def make_task(family: Family, key: Key, settings: Settings) -> Task:
     """Draws until a task passes its vetting."""
-    label = f"{family.name}-l{settings.level}" + ("-base" if settings.base else "")
-    card = Card(f"{label}-{key.fingerprint[:12]}", family.name, settings, family.budget(settings.level))
+    card = Card(task_id(family.name, settings, key), family.name, settings, family.budget(settings.level))
     reason = ""
     for redraws in range(_MAX_DRAWS):
         try:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from aerbench.blueprint import Blueprint, build
 from aerbench.core import stored
+from aerbench.core.budget import Budget
 from aerbench.core.environment import Environment
 from aerbench.core.evidence import Evidence
 from aerbench.core.files import Tree
@@ -17,7 +18,7 @@ from aerbench.core.task import Settings, Task
 from aerbench.suites.archaeology.check import check_submission
 from aerbench.suites.archaeology.family import Family
 from aerbench.suites.archaeology.generator import BLUEPRINT, TESTS, make_task
-from aerbench.suites.archaeology.grading.grader import WEIGHTS, Grader
+from aerbench.suites.archaeology.grading.grader import Grader
 from aerbench.suites.archaeology.hidden import HiddenTests
 from aerbench.suites.archaeology.target import Target
 
@@ -34,9 +35,8 @@ class Archaeology:
     def levels(self) -> Sequence[int]:
         return self.family.levels
 
-    @property
-    def score_names(self) -> Sequence[str]:
-        return tuple(WEIGHTS)
+    def budget(self, settings: Settings) -> Budget:
+        return self.family.budget(settings.level)
 
     def make(self, key: Key, settings: Settings) -> Task:
         return make_task(self.family, key, settings)

@@ -1,0 +1,53 @@
+"""`aer reveal`."""
+
+import shutil
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from aerbench.api.reporting import REPORT, write_report
+from aerbench.core.errors import InputError
+from aerbench.core.files import sync_tree
+from aerbench.core.keys import Key
+from aerbench.lab.records import REVEALED, read_run
+from aerbench.lab.run_folder import RunFolder
+from aerbench.lab.spent_secrets import mark_spent
+
+
+@dataclass(frozen=True)
+class Revealed:
+    folder: Path
+    secret: str | None
+
+
+def reveal(run: str | PathLike[str]) -> Revealed:
+    """Closes a run and publishes its secret and its tasks, so that anybody can make and grade them again."""
+    record, folder = read_run(Path(run)), RunFolder(Path(run))
+    if not folder.tasks.is_dir():
+        raise InputError(
+            f"{run} has no private/tasks, so there is nothing to reveal. Reveal the original run."
+        )
+    with folder.locked():
+        secret, fingerprint = folder.secret, record.card.secret_fingerprint
+        if fingerprint != (secret and Key.from_secret(secret).fingerprint):
+            raise InputError(
+                f"{run}: private/secret is not the secret that the run committed to. Restore it."
+            )
+        if fingerprint:
+            mark_spent(fingerprint)
+        if not record.is_revealed:
+            _publish(folder)
+        write_report([record], folder.path / REPORT)
+    return Revealed(folder.path / REVEALED, secret)
+
+
+def _publish(folder: RunFolder) -> None:
+    draft = folder.private / REVEALED
+    shutil.rmtree(draft, ignore_errors=True)
+    shutil.copytree(folder.tasks, draft / "tasks", ignore=shutil.ignore_patterns(".*"))
+    for half in draft.glob("tasks/*/private"):
+        shutil.copymode(half.parent, half)
+    if folder.secret is not None:
+        shutil.copy(folder.private / "secret", draft)
+    sync_tree(draft)
+    draft.rename(folder.path / REVEALED)

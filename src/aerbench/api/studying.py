@@ -1,0 +1,116 @@
+"""`aer study`, and the way in which any study is carried out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+
+from aerbench.api.options import check_options
+from aerbench.api.reporting import REPORT, write_report
+from aerbench.core import stored
+from aerbench.core.errors import InputError
+from aerbench.core.files import write_durably
+from aerbench.core.sandbox import View
+from aerbench.core.task import read_card
+from aerbench.lab.arms import check_definition, check_model
+from aerbench.lab.job import Episode
+from aerbench.lab.progress import Progress, unseen
+from aerbench.lab.run_folder import RunFolder
+from aerbench.lab.runner import Plan, run_plan
+from aerbench.lab.study_file import read_study
+from aerbench.lab.summary import ArmSummary, summarise
+from aerbench.lab.verdicts import Verdict, verdicts_of
+from aerbench.sandbox import open_sandbox
+from aerbench.stats.planning import smallest_effect
+from aerbench.suites import suite_named
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+    report: Path
+    repeatable: bool
+    secret_spent: bool
+    complete: bool
+    """Every episode that the study needs has a score."""
+    decided_early: bool
+    stopped: str | None
+    arms: Sequence[ArmSummary]
+    verdicts: Sequence[Verdict]
+    episodes: Sequence[Episode]
+
+
+@dataclass(frozen=True)
+class Forecast:
+    arms: Sequence[str]
+    tasks: int
+    trials: int
+    episodes: int
+    token_ceiling: int
+    smallest_effect: float
+    """What a paired comparison finds 8 times in 10, if the tasks' differences have a variance of 1/9."""
+
+
+@dataclass(frozen=True)
+class _Verdicts:
+    verdicts: tuple[Verdict, ...]
+    decided_early: bool
+
+
+def plan_study(
+    source: str | PathLike[str],
+    *,
+    secret: str | None = None,
+    jobs: int | None = None,
+    max_cost: float | None = None,
+) -> Plan:
+    plan = replace(read_study(Path(source)), secret=secret, jobs=jobs, max_cost=max_cost)
+    if secret is not None and not plan.study.suite:
+        raise InputError("the tasks in a folder are already made. Leave out --secret.")
+    return plan
+
+
+def forecast(plan: Plan) -> Forecast:
+    study, ceiling = plan.study, 0
+    for arm in (arm for arm in study.arms if arm.model):
+        if study.suite:
+            budgets = [suite_named(study.suite).budget(arm.settings)] * study.count
+        else:
+            budgets = [read_card(folder).budget for folder in plan.task_folders]
+        ceiling += study.trials * sum(arm.budget.of(budget).tokens for budget in budgets)
+    effect = smallest_effect(study.count, alpha=0.05 / max(1, len(study.comparisons)))
+    return Forecast(
+        [arm.name for arm in study.arms], study.count, study.trials, study.size, ceiling, round(effect, 4)
+    )
+
+
+def carry_out(plan: Plan, out: str | PathLike[str], progress: Progress = unseen) -> Run:
+    """Runs what the folder still lacks, then writes its verdicts and its report."""
+    check_options(secret=plan.secret, jobs=plan.jobs, max_cost=plan.max_cost)
+    for arm in plan.study.arms:
+        check_definition(arm)
+        check_model(arm, run_has_cost_limit=plan.max_cost is not None)
+    # A machine or a mount that can't work is one error now, and not one for each episode.
+    for mounts in {arm.mounts for arm in plan.study.arms}:
+        open_sandbox(View(mounts=mounts)).close()
+    folder = RunFolder(Path(out))
+    with folder.locked():
+        finished = run_plan(plan, folder, progress)
+        record = finished.record
+        verdicts = verdicts_of(plan.study, record.arms)
+        write_durably(
+            folder.path / "verdicts.json", stored.dump(_Verdicts(tuple(verdicts), finished.decided_early))
+        )
+        write_report([record], folder.path / REPORT)
+    return Run(
+        folder=folder.path,
+        report=folder.path / REPORT,
+        repeatable=record.card.repeatable,
+        secret_spent=record.card.secret_spent,
+        complete=not finished.stopped and all(episode.scores for episode in record.episodes),
+        decided_early=finished.decided_early,
+        stopped=finished.stopped,
+        arms=[summarise(arm, plan.study.pass_at) for arm in record.arms],
+        verdicts=verdicts,
+        episodes=record.episodes,
+    )

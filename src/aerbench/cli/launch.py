@@ -1,0 +1,68 @@
+"""What `aer run` and `aer study` do once they have a plan."""
+
+import errno
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Exit, Option
+
+from aerbench.cli.options import print_json
+from aerbench.core.errors import BenchError, InputError
+
+if TYPE_CHECKING:
+    from aerbench.api.studying import Forecast
+    from aerbench.lab.runner import Plan
+
+DryRun = Annotated[bool, Option("--dry-run", help="Print the size of the run, and start nothing.")]
+MaxRunCost = Annotated[float | None, Option(metavar="DOLLARS", help="Model cost for the whole run.")]
+_RESUME = "Finished episodes are kept. Give the same command again to resume."
+
+
+def launch(plan: "Plan", out: Path | None, *, dry_run: bool, as_json: bool) -> None:
+    from aerbench.api.studying import carry_out, forecast
+    from aerbench.report.run_text import show_run
+    from aerbench.report.terminal import progress_bar, say
+
+    if dry_run:
+        (print_json if as_json else _show_forecast)(forecast(plan))
+        return
+    if out is None:
+        raise InputError("Missing option '--out'. Name a folder for the results.")
+    try:
+        done = carry_out(plan, out, progress_bar)
+    except (KeyboardInterrupt, SystemExit):
+        print(f"aer: stopped. {_RESUME}", file=sys.stderr)
+        raise
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        raise BenchError(f"the disk is full. Make room. {_RESUME}") from None
+    if as_json:
+        print_json(done)
+    else:
+        show_run(done.arms, done.episodes, done.verdicts)
+        if done.decided_early:
+            say("The study stopped early: its comparisons were decided.")
+        if done.repeatable:
+            seen = (
+                "their secret has been revealed"
+                if done.secret_spent
+                else "somebody may have seen them before"
+            )
+            say(f"These tasks are repeatable, and {seen}.")
+        say(f"The report is {done.report}, and the table {done.folder / 'results.csv'}")
+    if not done.complete:
+        print(f"aer: {done.stopped or 'some episodes have no score.'} {_RESUME}", file=sys.stderr)
+        raise Exit(1)
+
+
+def _show_forecast(found: "Forecast") -> None:
+    from aerbench.report.terminal import say
+
+    say(
+        f"{found.episodes:,} episodes: {len(found.arms)} arms x {found.tasks:,} tasks x {found.trials} trials."
+    )
+    say(f"Arms: {', '.join(found.arms)}")
+    say(f"At most {found.token_ceiling:,} tokens, and the last call of each episode.")
+    say(f"The smallest difference found 8 times in 10, at a variance of 1/9: {found.smallest_effect:.3f}")

@@ -1,0 +1,25 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit
+
+from aerbench.cli.options import AsJson, print_json
+
+
+def command(
+    run: Annotated[Path, Argument(metavar="RUN", help="A run's folder.")], as_json: AsJson = False
+) -> None:
+    """Check a run: its ledgers, its actions and its grades."""
+    from aerbench.api.replaying import replay
+    from aerbench.report.terminal import progress_bar, say
+
+    found = replay(run, progress=progress_bar)
+    if as_json:
+        print_json(found)
+    else:
+        unscored = f" {found.unscored} more have no score." if found.unscored else ""
+        say(
+            found.difference
+            or f"All {found.episodes - found.unscored} episodes replay to the same scores.{unscored}"
+        )
+    raise Exit(0 if found.ok else 1)

@@ -1,0 +1,22 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from aerbench.cli.options import AsJson, print_json
+
+
+def command(
+    run: Annotated[Path, Argument(metavar="RUN", help="A run's folder.")], as_json: AsJson = False
+) -> None:
+    """Close a run, and publish its secret and tasks."""
+    from aerbench.api.revealing import reveal
+    from aerbench.report.terminal import say
+
+    revealed = reveal(run)
+    if as_json:
+        print_json(revealed)
+    else:
+        say(f"The run is closed, and its tasks are in {revealed.folder}")
+        if revealed.secret:
+            say(f"Its secret is now spent: {revealed.secret}")

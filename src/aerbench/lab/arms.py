@@ -1,0 +1,31 @@
+"""Finds what is wrong with an arm before any episode runs, so that it is one error and not one for each."""
+
+from aerbench.agents import agent_named
+from aerbench.core.errors import InputError
+from aerbench.lab.study import Arm
+from aerbench.models.pricing import has_price
+from aerbench.models.providers import provider_of
+
+
+def check_definition(arm: Arm) -> None:
+    if (arm.agent is None) == (arm.command is None):
+        raise InputError(f"arm {arm.name!r} needs either an agent or a command.")
+    if arm.command is not None and not arm.command.strip():
+        raise InputError("--agent-cmd is empty. Give the shell line that starts your agent.")
+    if arm.agent is not None and agent_named(arm.agent).needs_model != (arm.model is not None):
+        remedy = (
+            "uses no model. Leave the model out" if arm.model else "needs a model. Add --model PROVIDER/NAME"
+        )
+        raise InputError(f"the agent {arm.agent} {remedy}.")
+    if arm.mounts and arm.command is None:
+        raise InputError("--mount shows files to an outside agent. Give --agent-cmd too, or leave it out.")
+
+
+def check_model(arm: Arm, *, run_has_cost_limit: bool) -> None:
+    if arm.model is None:
+        return
+    provider_of(arm.model)
+    if (run_has_cost_limit or arm.budget.cost is not None) and not has_price(arm.model):
+        raise InputError(
+            f"the price of {arm.model.name} isn't known, so a cost limit can't hold. Add --price IN,OUT."
+        )

@@ -1,0 +1,79 @@
+"""Lets a long episode that was killed go on: its workspace, its agent's state, its budget and its ledger."""
+
+import os
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from aerbench.core import stored
+from aerbench.core.budget import Spent
+from aerbench.core.errors import BenchError
+from aerbench.core.files import TreeLimits, write_durably
+from aerbench.core.sandbox import Sandbox
+from aerbench.core.session import Session
+
+_FILE = "checkpoint"
+_SCRATCH = ".aer-checkpoint"
+_ARCHIVE = "workspace.tar"
+_MAX_BYTES = 200 * 2**20
+_TAR_SECONDS = 120
+
+
+@dataclass(frozen=True)
+class Mark:
+    spent: Spent
+    ledger_bytes: int
+    state: Any
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    mark: Mark
+    archive: bytes
+
+    def restore(self, workspace: Sandbox) -> None:
+        workspace.write({f"{_SCRATCH}/{_ARCHIVE}": self.archive})
+        result = workspace.exec(f"tar -xf {_SCRATCH}/{_ARCHIVE} && rm -r {_SCRATCH}", seconds=_TAR_SECONDS)
+        if result.status:
+            raise BenchError(f"the workspace couldn't be restored from its checkpoint: {result.last_words}")
+
+
+def last_checkpoint(folder: Path) -> Checkpoint | None:
+    if not (folder / _FILE).is_file():
+        return None
+    mark, _, archive = (folder / _FILE).read_bytes().partition(b"\0")
+    return Checkpoint(stored.load(Mark, mark, name=str(folder / _FILE)), archive)
+
+
+def drop_checkpoint(folder: Path) -> None:
+    (folder / _FILE).unlink(missing_ok=True)
+
+
+class Checkpointer:
+    """Keeps at most one checkpoint in each interval, so that quick turns pay nothing."""
+
+    def __init__(self, folder: Path, workspace: Sandbox, commands: tuple[str, ...]) -> None:
+        self._path = folder / _FILE
+        self._workspace = workspace
+        self._excluded = " ".join(f"--exclude=./{name}" for name in (*commands, _SCRATCH))
+        self._interval = float(os.environ.get("AER_CHECKPOINT_SECONDS", 30))
+        self._last = time.monotonic()
+
+    def keep(self, session: Session, state: Callable[[], object]) -> None:
+        started = time.monotonic()
+        if started - self._last < self._interval:
+            return
+        pack = f"mkdir -p {_SCRATCH} && tar -cf {_SCRATCH}/{_ARCHIVE} {self._excluded} ."
+        # Status 1 is a file that a background process changed as it was read.
+        packed = self._workspace.exec(pack, seconds=_TAR_SECONDS).status <= 1
+        files = self._workspace.read(
+            _SCRATCH, TreeLimits(file_bytes=_MAX_BYTES, total_bytes=_MAX_BYTES)
+        ).files
+        self._workspace.exec(f"rm -rf {_SCRATCH}", seconds=_TAR_SECONDS)
+        if packed and _ARCHIVE in files:
+            mark = Mark(*session.position(), state())
+            write_durably(self._path, stored.dump(mark) + b"\0" + files[_ARCHIVE])
+        self._last = time.monotonic()
+        session.meter.excuse(self._last - started)

@@ -1,0 +1,57 @@
+"""An episode before it has run, and after."""
+
+import hashlib
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from aerbench.core.budget import Budget, Spent
+from aerbench.core.ledger import to_json
+from aerbench.core.scores import Outcome, Scores
+from aerbench.core.task import Task
+from aerbench.lab.study import Arm
+
+
+def episode_id(task: str, arm: Arm, trial: int) -> str:
+    """A hash of what defines the episode, so that the same command always means the same episodes."""
+    return hashlib.sha256(to_json([task, asdict(arm.shareable), trial])).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that a worker needs, as plain data. It holds no secret from which another task could be made."""
+
+    task: Task
+    arm: Arm
+    trial: int = 0
+    place: int = 0
+    """The task's place in the study."""
+    hidden: tuple[Path, ...] = ()
+    """Folders that no sandbox may show, should the worker's machine have them."""
+
+    @property
+    def id(self) -> str:
+        return episode_id(self.task.card.id, self.arm, self.trial)
+
+    @property
+    def budget(self) -> Budget:
+        return self.arm.budget.of(self.task.card.budget)
+
+
+@dataclass(frozen=True)
+class Episode:
+    id: str
+    task: str
+    place: int
+    arm: str
+    trial: int
+    outcome: Outcome
+    spent: Spent | None
+    scores: Scores | None
+    """None where the bench or the provider failed: their faults are never an agent's 0."""
+    error: str | None = None
+    """What ended it early, if anything did."""
+    started: bool = True
+    """False where the agent's command wasn't found."""
+    resumed: bool = False
+    """It was killed, and went on from a checkpoint."""
+    ledger_hash: str | None = None

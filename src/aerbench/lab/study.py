@@ -1,0 +1,108 @@
+"""What a run is: tasks, arms, trials and the comparisons that were planned."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+
+from aerbench.core.budget import BudgetChange
+from aerbench.core.errors import InputError
+from aerbench.core.model import ModelSpec
+from aerbench.core.task import Settings
+
+CONDITIONS = ("agent", "model", "decoding", "budget", "tasks", "version")
+MAX_EPISODES = 10_000_000
+
+
+@dataclass(frozen=True)
+class Arm:
+    """A built-in agent, or an outside one by its command, with all that it is given."""
+
+    name: str
+    agent: str | None = None
+    command: str | None = None
+    mounts: tuple[Path, ...] = ()
+    model: ModelSpec | None = None
+    budget: BudgetChange = field(default_factory=BudgetChange)
+    settings: Settings = field(default_factory=Settings)
+
+    @property
+    def shareable(self) -> "Arm":
+        """Without the paths and the address, which may change between machines and may hold a password."""
+        return replace(self, mounts=(), model=self.model and replace(self.model, base_url=None))
+
+
+@dataclass(frozen=True)
+class Planned:
+    first: str
+    second: str
+    differs: tuple[str, ...]
+    """The conditions that are meant to differ. Any other difference confounds the comparison."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Study:
+    name: str
+    suite: str | None
+    """None for ready-made tasks, which `task_ids` names."""
+    count: int
+    task_ids: tuple[str, ...] = ()
+    arms: tuple[Arm, ...]
+    trials: int = 1
+    comparisons: tuple[Planned, ...] = ()
+    stop_early: bool = False
+    pass_at: float = 1.0
+
+    def __post_init__(self) -> None:
+        if self.count < 1:
+            raise InputError(f"a count of {self.count} makes no task. Give 1 or more.")
+        if self.trials < 1:
+            raise InputError(f"{self.trials} trials run nothing. Give --trials 1 or more.")
+        if not 0 < self.pass_at <= 1:
+            raise InputError(f"a pass mark of {self.pass_at} isn't a score. Give one above 0 and up to 1.")
+        if self.size > MAX_EPISODES:
+            raise InputError(f"that is {self.size:,} episodes. Split it into runs of up to {MAX_EPISODES:,}.")
+
+    @property
+    def size(self) -> int:
+        return self.count * self.trials * len(self.arms)
+
+    @property
+    def shareable(self) -> "Study":
+        return replace(self, arms=tuple(arm.shareable for arm in self.arms))
+
+    def conditions(self, arm: Arm, version: str) -> dict[str, str]:
+        """What a score was earned under, in words. Arms are alike in a condition when its words are the same."""
+        decoding = asdict(arm.model) if arm.model else {}
+        level = f"{self.suite} level {arm.settings.level}" + " base" * arm.settings.base
+        return {
+            "agent": arm.agent or f"command: {arm.command}",
+            "model": arm.model.name if arm.model else "none",
+            "decoding": _listed(decoding, but=("name", "base_url", "price")) if arm.model else "none",
+            "budget": _listed(asdict(arm.budget)) or "the task's own",
+            "tasks": level
+            if self.suite
+            else ", ".join(sorted({name.rpartition("-")[0] for name in self.task_ids})),
+            "version": version,
+        }
+
+
+def _listed(values: Mapping[str, object], but: tuple[str, ...] = ()) -> str:
+    return ", ".join(
+        f"{name} {value:.10g}" if isinstance(value, float) else f"{name} {value}"
+        for name, value in values.items()
+        if value is not None and name not in but
+    )
+
+
+def differences(old: object, new: object, place: str = "") -> Iterator[str]:
+    """Where two JSON values differ, in words."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        for name in {**old, **new}:
+            yield from differences(old.get(name), new.get(name), f"{place}.{name}".lstrip("."))
+    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        for number, pair in enumerate(zip(old, new, strict=True), 1):
+            yield from differences(*pair, f"{place}.{number}")
+    elif isinstance(old, list) and isinstance(new, list):
+        yield f"{place} had {len(old)} entries and now has {len(new)}"
+    elif old != new:
+        yield f"{place} was {old!r:.80} and is now {new!r:.80}"

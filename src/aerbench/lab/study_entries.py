@@ -1,0 +1,88 @@
+"""The entries of a study's file."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from aerbench.core.budget import BudgetChange
+from aerbench.core.model import ModelSpec
+from aerbench.core.task import Settings
+from aerbench.lab.study import Arm
+
+_AS_LIST = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
+_LOWER = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+Word = Annotated[str, _LOWER]
+Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Count = Annotated[int, Field(ge=1)]
+
+
+class _Entry(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class BudgetEntry(_Entry):
+    seconds: Amount | None = None
+    tokens: Annotated[int, Field(ge=0)] | None = None
+    cpu_seconds: Amount | None = None
+    actions: Annotated[int, Field(ge=0)] | None = None
+    cost: Amount | None = None
+
+
+class TasksEntry(_Entry):
+    suite: Word | None = None
+    folder: Path | None = None
+    count: Count | None = None
+    level: int = Settings().level
+    base: bool = False
+
+
+class ArmEntry(_Entry):
+    name: str | None = None
+    agent: Word | None = None
+    command: str | None = None
+    mounts: Annotated[list[Path], _AS_LIST] = []
+    model: str | None = None
+    base_url: str | None = None
+    acting: Annotated[Literal["tools", "schema"], _LOWER] = "tools"
+    temperature: Amount | None = None
+    reasoning: Annotated[Literal["low", "medium", "high"], _LOWER] | None = None
+    max_output_tokens: Count | None = None
+    context_tokens: Count | None = None
+    price: tuple[Amount, Amount] | None = None
+    budget: BudgetEntry = BudgetEntry()
+
+    @property
+    def label(self) -> str:
+        return self.name or self.agent or "command"
+
+    def arm(self, name: str, shared: BudgetEntry, settings: Settings, home: Path) -> Arm:
+        decoding = self.model_dump(include=set(ModelSpec.__dataclass_fields__) - {"name"})
+        return Arm(
+            name=name,
+            agent=self.agent,
+            command=self.command,
+            mounts=tuple((home / mount.expanduser()).absolute() for mount in self.mounts),
+            model=ModelSpec(self.model, **decoding) if self.model else None,
+            budget=BudgetChange(**shared.model_dump() | self.budget.model_dump(exclude_none=True)),
+            settings=settings,
+        )
+
+
+class ComparisonEntry(_Entry):
+    arms: tuple[str, str]
+    differs: Annotated[
+        list[Annotated[Literal["agent", "model", "decoding", "budget"], _LOWER]], _AS_LIST
+    ] = []
+
+
+class StudyEntry(_Entry):
+    name: str | None = None
+    tasks: TasksEntry
+    arms: Annotated[list[ArmEntry], Field(min_length=1, max_length=1000)]
+    trials: Count = 1
+    budget: BudgetEntry = BudgetEntry()
+    compare: list[ComparisonEntry] = []
+    sweep: dict[str, Annotated[list[Any], _AS_LIST, Field(min_length=1)]] = {}
+    stop_early: bool = False
+    pass_at: Annotated[float, Field(gt=0, le=1)] = 1.0

@@ -1,0 +1,172 @@
+"""Reads a study's YAML file, and expands its sweeps. Each error names its line."""
+
+import math
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from itertools import product
+from pathlib import Path
+
+import yaml
+from pydantic import ValidationError
+
+from aerbench.core.errors import InputError
+from aerbench.core.task import Settings, read_card
+from aerbench.core.yaml_text import MAX_BYTES, YamlError, compose, line_of, text_of
+from aerbench.lab.arms import check_definition
+from aerbench.lab.runner import Plan
+from aerbench.lab.study import Arm, Planned, Study
+from aerbench.lab.study_entries import ArmEntry, BudgetEntry, StudyEntry, TasksEntry
+from aerbench.lab.tasks import find_tasks, require_level
+
+SHIPPED = Path(__file__).with_name("studies")
+MAX_ARMS = 1000
+_SWEPT_TASKS = ("level", "base")
+_SWEPT_ARMS = ("model", "acting", "temperature", "reasoning", "max_output_tokens", "context_tokens")
+_SWEPT = (*_SWEPT_TASKS, *_SWEPT_ARMS, *(f"budget.{name}" for name in BudgetEntry.model_fields))
+Place = tuple[str | int, ...]
+
+
+def shipped_studies() -> list[str]:
+    return sorted(path.stem for path in SHIPPED.glob("*.yaml"))
+
+
+def read_study(source: Path) -> Plan:
+    """From a file, or by the name of one that ships."""
+    if not source.is_file() and str(source) not in shipped_studies():
+        raise InputError(
+            f"{str(source)!r} is neither a file nor a study. These ship: {', '.join(shipped_studies())}."
+        )
+    return _Reader(source if source.is_file() else SHIPPED / f"{source}.yaml").plan()
+
+
+class _Reader:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.lines: dict[Place, int] = {(): 1}
+        try:
+            with path.open("rb") as file:
+                root = compose(file.read(MAX_BYTES + 1))
+        except YamlError as error:
+            raise InputError(f"{path}: {error}.") from None
+        if not isinstance(root, yaml.MappingNode):
+            raise InputError(f"{path} must be a mapping with the keys `tasks` and `arms`.")
+        values = self._plain(root, ())
+        with self._at():
+            self.entry = StudyEntry.model_validate(values)
+
+    def plan(self) -> Plan:
+        entry, tasks = self.entry, self.entry.tasks
+        with self._at("tasks"):
+            if (tasks.suite is None) == (tasks.folder is None):
+                raise InputError("`tasks` needs either a `suite` or a `folder`.")
+            if tasks.folder and {*tasks.model_fields_set, *entry.sweep} & {*_SWEPT_TASKS}:
+                raise InputError("the tasks in a folder are already made. Leave out `level` and `base`.")
+            chosen, found = (
+                find_tasks(self.path.parent / tasks.folder, tasks.count) if tasks.folder else ([], [])
+            )
+        points = self._points()
+        arms = [self._arm(number, point) for point in points for number in range(len(entry.arms))]
+        with self._at("arms"):
+            names = [arm.name for arm in arms]
+            if repeated := next((name for name in names if names.count(name) > 1), None):
+                raise InputError(f"two arms are called {repeated!r}. Give each a `name` of its own.")
+        comparisons = tuple(self._comparisons(points, {arm.name: arm for arm in arms}))
+        with self._at("stop_early"):
+            if entry.stop_early and not comparisons:
+                raise InputError("`stop_early` needs comparisons to decide. Plan them under `compare`.")
+        study = Study(
+            name=entry.name or self.path.stem,
+            suite=tasks.suite,
+            count=len(chosen) or tasks.count or 1,
+            task_ids=tuple(read_card(folder).id for folder in chosen),
+            arms=tuple(arms),
+            trials=entry.trials,
+            comparisons=comparisons,
+            stop_early=entry.stop_early,
+            pass_at=entry.pass_at,
+        )
+        return Plan(study=study, task_folders=chosen, private=found)
+
+    def _points(self) -> list[dict[str, object]]:
+        sweep = self.entry.sweep
+        for name in sweep:
+            with self._at("sweep", name):
+                if name not in _SWEPT:
+                    raise InputError(f"`{name}` can't be swept. Choose from {', '.join(_SWEPT)}.")
+                if math.prod(map(len, sweep.values())) * len(self.entry.arms) > MAX_ARMS:
+                    raise InputError(f"the sweep makes more than {MAX_ARMS:,} arms. Split the study.")
+        return [dict(zip(sweep, values, strict=True)) for values in product(*sweep.values())]
+
+    def _arm(self, number: int, point: Mapping[str, object]) -> Arm:
+        entry = self.entry.arms[number]
+        with self._at("sweep"):
+            given = entry.model_dump(exclude_unset=True)
+            budget = {name.removeprefix("budget."): value for name, value in point.items() if "." in name}
+            swept = {name: point[name] for name in _SWEPT_ARMS if name in point}
+            entry = ArmEntry.model_validate(given | swept | {"budget": given.get("budget", {}) | budget})
+            tasks = TasksEntry.model_validate(
+                dict(self.entry.tasks) | {n: point[n] for n in _SWEPT_TASKS if n in point}
+            )
+        with self._at("sweep" if "level" in point else "tasks"):
+            if tasks.suite:
+                require_level(tasks.suite, tasks.level)
+        with self._at("arms", number):
+            settings = Settings(tasks.level, tasks.base)
+            arm = entry.arm(_named(entry.label, point), self.entry.budget, settings, self.path.parent)
+            check_definition(arm)
+        return arm
+
+    def _comparisons(self, points: list[dict[str, object]], arms: Mapping[str, Arm]) -> Iterator[Planned]:
+        """One that names arms as the file does is made at each point of the sweep."""
+        for number, entry in enumerate(self.entry.compare):
+            for point in [{}] if set(entry.arms) <= arms.keys() else points:
+                first, second = (_named(name, point) for name in entry.arms)
+                with self._at("compare", number):
+                    if unknown := [name for name in entry.arms if _named(name, point) not in arms]:
+                        raise InputError(f"unknown arm {unknown[0]!r}. Choose from {', '.join(arms)}.")
+                    if first == second or arms[first].settings != arms[second].settings:
+                        raise InputError("a comparison needs two different arms on the same tasks.")
+                yield Planned(first, second, tuple(entry.differs))
+
+    def _plain(self, node: yaml.Node, place: Place) -> object:
+        self.lines.setdefault(place, line_of(node))
+        if isinstance(node, yaml.ScalarNode):
+            return text_of(node)
+        if isinstance(node, yaml.SequenceNode):
+            return [self._plain(item, (*place, number)) for number, item in enumerate(node.value)]
+        values = {}
+        for key, value in node.value:
+            name = str(key.value).strip().lower().replace("-", "_").replace(" ", "_")[:80]
+            if (*place, name) in self.lines:
+                raise InputError(f"{self.path}, line {line_of(key)}: `{name}` is given twice. Keep one.")
+            self.lines[(*place, name)] = line_of(key)
+            values[name] = self._plain(value, (*place, name))
+        return {name: value for name, value in values.items() if value is not None}
+
+    @contextmanager
+    def _at(self, *place: str | int) -> Iterator[None]:
+        try:
+            yield
+        except ValidationError as error:
+            first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
+            key = ".".join(part for part in first["loc"] if isinstance(part, str))
+            cause = _CAUSES.get(first["type"], first["msg"][0].lower() + first["msg"][1:])
+            raise self._error((*place, *first["loc"]), f"`{key}`: {cause}.") from None
+        except InputError as error:
+            raise self._error(place, str(error)) from None
+
+    def _error(self, place: Place, message: str) -> InputError:
+        while place not in self.lines:
+            place = place[:-1]
+        return InputError(f"{self.path}, line {self.lines[place]}: {message}")
+
+
+_CAUSES = {
+    "extra_forbidden": "there is no such key. docs/studies.md lists them",
+    "missing": "it is missing. Add it",
+    "model_type": "it must be a mapping of keys to values",
+}
+
+
+def _named(label: str, point: Mapping[str, object]) -> str:
+    return label + "".join(f" {name.removeprefix('budget.')}={value}" for name, value in point.items())

@@ -1,0 +1,120 @@
+"""Which arm is better, and how sure that is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+from statistics import fmean
+
+from aerbench.lab.records import ArmRecord
+from aerbench.lab.study import CONDITIONS, Planned, Study
+from aerbench.stats.estimates import compare, holm
+from aerbench.stats.sequential import sequence_interval
+
+ALPHA = 0.05
+UNDECIDED = "no measurable difference"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict:
+    first: str
+    second: str
+    verdict: str
+    """What `first` is beside `second`: better, worse, no measurable difference, or not measured."""
+    tasks: int = 0
+    difference: float | None = None
+    interval: tuple[float, float] | None = None
+    rules_out: float | None = None
+    adjusted_p: float | None = None
+    differs: tuple[str, ...]
+    confounded_by: tuple[str, ...]
+    instrument_check: bool
+
+    @property
+    def sentence(self) -> str:
+        if self.difference is None or self.interval is None:
+            return f"{self.first} and {self.second} have no scored task in common."
+        low, high = self.interval
+        tasks = f"{self.tasks:,} task{'s' * (self.tasks > 1)}"
+        figures = f"{self.difference:+.3f}, interval {low:+.3f} to {high:+.3f}, on {tasks}"
+        if self.verdict == UNDECIDED:
+            claim = f"No measurable difference between {self.first} and {self.second} ({figures})."
+        else:
+            claim = f"{self.first} is {self.verdict} than {self.second} ({figures})."
+        caveat = (
+            f" Confounded: they also differ in {', '.join(self.confounded_by)}." if self.confounded_by else ""
+        )
+        return "Instrument check: " * self.instrument_check + claim + caveat
+
+
+def verdicts_of(study: Study, arms: Sequence[ArmRecord]) -> list[Verdict]:
+    """On the comparisons that the study planned or, if it planned none, on every pair."""
+    return judge(arms, study.comparisons or every_pair(arms), sequential=study.stop_early)
+
+
+def every_pair(arms: Sequence[ArmRecord]) -> list[Planned]:
+    """The arms that share tasks, the better first. Each pair's first difference is taken as the intended one."""
+    trials = {arm.name: arm.trials for arm in arms}
+    ranked = sorted(
+        (arm for arm in arms if trials[arm.name]),
+        key=lambda arm: -fmean(map(fmean, trials[arm.name].values())),
+    )
+    return [
+        Planned(first.name, second.name, _differing(first, second)[:1])
+        for first, second in combinations(ranked, 2)
+        if trials[first.name].keys() & trials[second.name].keys()
+    ]
+
+
+def judge(
+    arms: Sequence[ArmRecord], planned: Sequence[Planned], *, sequential: bool = False
+) -> list[Verdict]:
+    """Corrected for the number of comparisons. A study that may stop early needs intervals that allow looking."""
+    named = {arm.name: arm for arm in arms}
+    trials = {arm.name: arm.trials for arm in arms}
+    verdicts = [_unmeasured(named[plan.first], named[plan.second], plan) for plan in planned]
+    measured = [n for n, plan in enumerate(planned) if trials[plan.first].keys() & trials[plan.second].keys()]
+    pairs = [(trials[planned[n].first], trials[planned[n].second]) for n in measured]
+    if sequential:
+        for n, (first, second) in zip(measured, pairs, strict=True):
+            gaps = [fmean(scores) - fmean(second[task]) for task, scores in first.items() if task in second]
+            verdicts[n] = _by_sequence(verdicts[n], gaps, ALPHA / len(planned))
+        return verdicts
+    for n, found in zip(measured, holm([compare(*pair) for pair in pairs], ALPHA), strict=True):
+        figures = ("verdict", "tasks", "difference", "interval", "rules_out", "adjusted_p")
+        verdicts[n] = replace(verdicts[n], **{name: getattr(found, name) for name in figures})
+    return verdicts
+
+
+def _by_sequence(verdict: Verdict, gaps: Sequence[float], alpha: float) -> Verdict:
+    low, high = sequence_interval(gaps, low=-1, high=1, alpha=alpha)
+    word = "better" if low > 0 else "worse" if high < 0 else UNDECIDED
+    rules_out = max(-low, high) if word == UNDECIDED else None
+    return replace(
+        verdict,
+        verdict=word,
+        tasks=len(gaps),
+        difference=fmean(gaps),
+        interval=(low, high),
+        rules_out=rules_out,
+    )
+
+
+def _unmeasured(first: ArmRecord, second: ArmRecord, plan: Planned) -> Verdict:
+    return Verdict(
+        first=first.name,
+        second=second.name,
+        verdict="not measured",
+        differs=plan.differs,
+        confounded_by=tuple(name for name in _differing(first, second) if name not in plan.differs),
+        instrument_check=first.is_control and second.is_control,
+    )
+
+
+def _differing(first: ArmRecord, second: ArmRecord) -> tuple[str, ...]:
+    # Having no model at all is part of what an agent is, and not a second difference.
+    skipped = ("model", "decoding") if first.is_control or second.is_control else ()
+    return tuple(
+        name
+        for name in CONDITIONS
+        if name not in skipped and first.conditions[name] != second.conditions[name]
+    )

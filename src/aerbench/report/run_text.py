@@ -1,0 +1,66 @@
+"""A run's figures, in the terminal."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from aerbench.lab.job import Episode
+from aerbench.lab.summary import ArmSummary
+from aerbench.lab.verdicts import Verdict
+from aerbench.report.terminal import figure, say, show_table
+
+_PROBLEMS_SHOWN = 5
+_VERDICTS_SHOWN = 10
+
+
+def show_run(arms: Sequence[ArmSummary], episodes: Sequence[Episode], verdicts: Sequence[Verdict]) -> None:
+    show_arms(arms, episodes)
+    rows = [
+        (
+            arm.arm,
+            f"{arm.interval[0]:.3f} to {arm.interval[1]:.3f}",
+            figure(arm.tokens, ",.0f"),
+            figure(arm.cost, ".4f"),
+        )
+        for arm in arms
+        if arm.interval
+    ]
+    show_table(("agent", "95% interval", "tokens", "dollars"), rows, figures=True)
+    for verdict in verdicts[:_VERDICTS_SHOWN]:
+        say(verdict.sentence, "bold")
+    if len(verdicts) > _VERDICTS_SHOWN:
+        say(f"The report has the other {len(verdicts) - _VERDICTS_SHOWN} comparisons.")
+
+
+def show_arms(arms: Sequence[ArmSummary], episodes: Sequence[Episode]) -> None:
+    names = list(
+        dict.fromkeys(name for arm in arms for name, value in arm.scores.items() if value is not None)
+    )
+    rows = [
+        (
+            arm.arm,
+            figure(arm.score),
+            *(figure(arm.scores.get(name)) for name in names),
+            f"{arm.solved}/{arm.episodes}",
+            figure(arm.actions, ",.0f"),
+            "-" if arm.seconds is None else f"{arm.seconds:,.0f} s",
+        )
+        for arm in arms
+    ]
+    show_table(("agent", "score", *names, "solved", "actions", "time"), rows, figures=True)
+    for arm in arms:
+        if set(arm.outcomes) != {"submitted"}:
+            say(f"{arm.arm}: " + ", ".join(f"{count} {outcome}" for outcome, count in arm.outcomes.items()))
+    _show_problems(episodes)
+
+
+def _show_problems(episodes: Sequence[Episode]) -> None:
+    problems = Counter(
+        (episode.arm, text)
+        for episode in episodes
+        for text in (episode.error, *(episode.scores.problems if episode.scores else ()))
+        if text
+    )
+    for (arm, text), count in problems.most_common(_PROBLEMS_SHOWN):
+        say(f"{arm}, in {count} episode{'s' * (count > 1)}: {text}", "yellow")
+    if len(problems) > _PROBLEMS_SHOWN:
+        say(f"Each episode.json has the other {len(problems) - _PROBLEMS_SHOWN} problems.", "yellow")
