@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from aerbench.cli import demo, doctor, generate, grade, listing, replay, reveal, run, stats, study
+from aerbench.cli import demo, doctor, generate, grade, listing, replay, report, reveal, run, stats, study
 from aerbench.core.errors import AerError, BenchError
 from aerbench.core.text import printable
 
@@ -22,6 +22,7 @@ app.command("demo")(demo.command)
 app.command("run")(run.command)
 app.command("study")(study.command)
 app.command("stats")(stats.command)
+app.command("report")(report.command)
 app.command("replay")(replay.command)
 app.command("reveal")(reveal.command)
 app.command("generate")(generate.command)

@@ -1,0 +1,144 @@
+// A ledger's events, as rows whose bodies are built when they are opened.
+
+const TURNS_OPENED = 60;
+
+function asText(value) {
+  if (typeof value === "string" || value == null) return value ?? "";
+  if (typeof value.base64 === "string") return `Not UTF-8. In base64: ${value.base64}`;
+  return JSON.stringify(value, null, 1);
+}
+
+function block(label, value, className = "") {
+  const text = asText(value);
+  return text ? [element("small", "", label), element("pre", className, text)] : [];
+}
+
+function folded(label, text) {
+  const summary = element("summary", "", `${label}, ${figure(text.length)} characters`);
+  return element("details", "folded", summary, element("pre", "", text));
+}
+
+function callBlock(call) {
+  let shown = call.arguments;
+  try {
+    const values = Object.values(JSON.parse(shown));
+    if (values.length === 1 && typeof values[0] === "string") shown = values[0];
+  } catch {
+    // A model's arguments may not be JSON, and are then shown as they were written.
+  }
+  return block(`calls ${call.name}`, shown || "(no arguments)");
+}
+
+function messageBlocks(message, label) {
+  return [
+    ...block("reasoning", message.reasoning, "prose reasoning"),
+    ...block(label, message.text, "prose"),
+    ...(message.calls ?? []).flatMap(callBlock),
+  ];
+}
+
+function givenBlocks(message) {
+  if (message.role === "tool") return block(`result of ${message.answers?.name ?? "a call"}`, message.text);
+  if (message.role === "assistant") return messageBlocks(message, "earlier reply");
+  return [folded(`${message.role} message`, asText(message.text))];
+}
+
+function modelTurn({ usage, messages = [], reply = {}, estimated }) {
+  const cached = usage.cached_tokens ? ` (${figure(usage.cached_tokens)} cached)` : "";
+  const cost = usage.cost == null ? "" : `, $${figure(usage.cost, 4)}`;
+  const tokens = `${figure(usage.input_tokens)} in${cached}, ${figure(usage.output_tokens)} out`;
+  const aside = `${estimated ? "about " : ""}${tokens}${cost}`;
+  return {
+    gist: reply.text || (reply.calls ?? []).map((call) => call.name).join(", "),
+    aside,
+    body: () => [...messages.flatMap(givenBlocks), ...messageBlocks(reply, "says")],
+  };
+}
+
+const streams = (output) => [...block("stdout", output.stdout), ...block("stderr", output.stderr)];
+
+function fileBlocks(label, files) {
+  return Object.entries(files ?? {}).flatMap(([name, hex]) => block(`${label} ${name}, in hex`, hex));
+}
+
+function action({ evidence, tool, input, output }) {
+  const isCommand = Array.isArray(input.args);
+  const { files, ...rest } = input;
+  return {
+    kind: `action ${evidence}`,
+    gist: `${tool} ${isCommand ? input.args.join(" ") : JSON.stringify(input)}`,
+    aside: `status ${output.status}`,
+    body: () => [
+      ...block("input", JSON.stringify(isCommand ? rest : input)),
+      ...(isCommand ? fileBlocks("given", files) : []),
+      ...streams(output),
+      ...fileBlocks("left", output.files),
+    ],
+  };
+}
+
+function shell(event) {
+  return {
+    gist: event.command,
+    aside: event.stopped ? `stopped: ${event.stopped}` : `status ${event.status}`,
+    body: () => [...block("command", event.command), ...streams(event)],
+  };
+}
+
+function other({ n, kind, seconds, ...details }) {
+  const { text, reason, resource, outcome, task, files } = details;
+  return { gist: text ?? reason ?? resource ?? outcome ?? task ?? files?.join(" "), body: () => block("", details) };
+}
+
+const READERS = new Map([["model", modelTurn], ["action", action], ["shell", shell]]);
+
+function eventRow(event, opened) {
+  const { kind = words(event.kind), gist, aside, body } = (READERS.get(event.kind) ?? other)(event);
+  const summary = element(
+    "summary",
+    "",
+    element("time", "", `${figure(event.seconds ?? 0, 1)} s`),
+    element("span", "kind", kind),
+    element("code", "", asText(gist).slice(0, 300)),
+    element("small", "", aside),
+  );
+  const row = element("details", `event ${READERS.has(event.kind) ? event.kind : ""}`, summary);
+  const fill = () => row.children.length === 1 && row.append(element("div", "", body()));
+  row.addEventListener("toggle", fill);
+  if (opened) {
+    fill();
+    row.open = true;
+  }
+  return row;
+}
+
+function eventRows(lines, file) {
+  const rows = [];
+  let turns = 0;
+  let damaged = false;
+  for (const line of lines.split("\n").filter(Boolean)) {
+    try {
+      const event = JSON.parse(line);
+      if (typeof event.kind !== "string") throw new TypeError("not an event");
+      rows.push(eventRow(event, event.kind === "model" && turns++ < TURNS_OPENED));
+      damaged = false;
+    } catch {
+      if (!damaged) rows.push(warning(`${file} is damaged here, and what can't be read is left out.`));
+      damaged = true;
+    }
+  }
+  return rows;
+}
+
+function timeline(ledger, file) {
+  if (ledger.problem) return warning(`${file} ${ledger.problem}.`);
+  if (!ledger.head && !ledger.cut) return warning(`${file} is empty.`);
+  const list = element("div", "timeline");
+  const rows = [...eventRows(ledger.head, file), ...cutNotice(ledger, file), ...eventRows(ledger.tail, file)];
+  for (const row of rows) list.append(row);
+  return list;
+}
+
+function cutNotice(excerpt, file) {
+  return excerpt.cut ? [warning(`${figure(excerpt.cut)} bytes are cut here. ${file} has the rest.`)] : [];
+}
