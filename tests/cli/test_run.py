@@ -1,4 +1,3 @@
-import csv
 import json
 import signal
 import subprocess
@@ -8,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from bench import AER, aer, aer_json, sim_task
+from bench import AER, aer, aer_json, rows, sim_task, wait_until
 
 import aerbench
 from aerbench.core.files import read_tree, write_tree
@@ -16,11 +15,6 @@ from aerbench.core.ledger import read_ledger
 from aerbench.core.task import Task
 
 SECRET = "canary-4f9a2c"
-
-
-def rows(run):
-    with (run / "results.csv").open() as file:
-        return list(csv.DictReader(file))
 
 
 def agent_output(run):
@@ -184,13 +178,6 @@ def test_a_tasks_name_stays_text_in_a_spreadsheet(tmp_path):
     assert rows(tmp_path / "run")[0]["task"] == "'-1-1"
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
 @pytest.mark.parametrize("kill", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_killed_run_leaves_finished_episodes_whole_and_no_process(tmp_path, tasks, kill):
     run, seconds = tmp_path / "run", f"{900 + kill}.{time.monotonic_ns()}"
@@ -209,14 +196,15 @@ def test_a_killed_run_leaves_finished_episodes_whole_and_no_process(tmp_path, ta
     ) as driver:
         wait_until(lambda: is_sleeping() and list(run.glob("episodes/*")))
         driver.send_signal(kill)
-        assert "Traceback" not in driver.communicate(timeout=60)[1]
+        said = driver.communicate(timeout=60)[1]
+    assert "Traceback" not in said
     wait_until(lambda: not is_sleeping())
     (episode,) = run.glob("episodes/*")
     assert json.loads((episode / "episode.json").read_text())["scores"]["score"] == 0
     assert list(read_ledger(episode / "ledger.jsonl"))[-1]["kind"] == "end"
     if kill != signal.SIGKILL:
         assert [row["arm"] for row in rows(run)] == ["nothing"]
-        assert not list(tmp_path.glob("aer-*"))
+        assert "again to resume" in said
 
 
 def test_a_mount_doesnt_show_the_answers_of_an_earlier_run(tmp_path, tasks):

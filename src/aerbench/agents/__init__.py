@@ -10,6 +10,7 @@ from aerbench.core.errors import InputError
 from aerbench.core.files import Files
 from aerbench.core.model import ModelSpec
 from aerbench.core.protocols import Agent
+from aerbench.models.pricing import context_window
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ def _control(answer: Files, _: ModelSpec | None) -> Agent:
 
 
 def _shell(_: Files, model: ModelSpec | None) -> Agent:
-    return ShellAgent(model.context_tokens if model else None)
+    return ShellAgent(context_window(model) if model else None)
 
 
 AGENTS = {

@@ -16,6 +16,7 @@ from aerbench.core.task import is_task
 from aerbench.lab.checkpoint import drop_checkpoint
 from aerbench.lab.job import Episode
 from aerbench.lab.records import CARD, EPISODE, EPISODES, LEDGER, PRIVATE, REVEALED, RunCard, read_run_card
+from aerbench.lab.results_table import RESULTS
 from aerbench.lab.study import differences
 
 _DIFFERENCES_SHOWN = 5
@@ -117,8 +118,7 @@ class RunFolder:
     def discard_if_unused(self) -> None:
         """So that a command that was refused before anything was spent can be mended and typed again."""
         if not any((self.path / EPISODES).iterdir()) and not (self.private / "spending").exists():
-            for entry in self.path.iterdir():
-                if entry.is_dir():
-                    shutil.rmtree(entry)
-                else:
-                    entry.unlink()
+            for name in (CARD, RESULTS):
+                (self.path / name).unlink(missing_ok=True)
+            (self.path / EPISODES).rmdir()
+            shutil.rmtree(self.private)

@@ -1,0 +1,144 @@
+import json
+import os
+import subprocess
+import threading
+
+import pytest
+from bench import AER, SPEC, aer, aer_json, rows, sim_task
+from providers import KEY, KEY_VARIABLES, Says, bash, error, in_turn, serve
+
+from aerbench.core.files import read_tree
+from aerbench.core.ledger import read_ledger
+
+
+@pytest.fixture(autouse=True)
+def _fake_keys(monkeypatch):
+    for name in KEY_VARIABLES:
+        monkeypatch.setenv(name, KEY)
+    monkeypatch.setenv("AER_RETRY_SECONDS", "0.001")
+
+
+@pytest.fixture
+def line(tmp_path):
+    def line(server, *more, agent=("--agent", "shell")):
+        model = ["--model", "openai/scripted", "--base-url", f"{server.url}/v1", "--price", "1000,1000"]
+        return ["run", sim_task(0).save(tmp_path), *agent, *model, "--out", tmp_path / "run", *map(str, more)]
+
+    return line
+
+
+def hand_in():
+    """The script knows the answer: this tests the instrument."""
+    return bash(
+        f"mkdir submission; cat > submission/{SPEC} <<'END'\n{sim_task(0).solution[SPEC].decode()}END"
+    )
+
+
+def test_a_models_episode_is_graded_and_its_tokens_and_cost_are_kept(line, tmp_path):
+    with serve(in_turn(bash("./target new a; env", cached_tokens=40), hand_in(), Says("Done."))) as server:
+        aer_json(*line(server))
+    (row,) = rows(tmp_path / "run")
+    assert [row[name] for name in ("outcome", "judgment", "actions", "tokens", "cached_tokens", "cost")] == [
+        "submitted",
+        "1.0",
+        "1",
+        "330",
+        "40",
+        "0.33",
+    ]
+    assert not any(KEY.encode() in data for data in read_tree(tmp_path / "run").files.values())
+    assert aer_json("replay", tmp_path / "run")["ok"]
+
+
+def test_a_turns_record_doesnt_grow_with_its_number(line, tmp_path):
+    with serve(in_turn(*[bash("echo hello")] * 60, Says("Done."))) as server:
+        aer_json(*line(server))
+    (ledger,) = tmp_path.glob("run/episodes/*/ledger.jsonl")
+    sizes = [len(json.dumps(event)) for event in read_ledger(ledger) if event["kind"] == "model"]
+    assert max(sizes[2:]) < 1.1 * sizes[2]
+
+
+@pytest.mark.parametrize(
+    ("ending", "limit", "outcome"),
+    [
+        (bash("true"), ["--max-tokens", 300], "budget_spent"),
+        (bash("true"), ["--max-cost", 0.3], "budget_spent"),
+        (Says(finish="filter"), [], "refused"),
+        (error(400, "maximum context length exceeded", "context_length_exceeded"), [], "context_overflow"),
+    ],
+)
+def test_an_ending_of_the_agents_making_is_graded_on_the_workspace(line, ending, limit, outcome):
+    with serve(in_turn(hand_in(), ending)) as server:
+        (episode,) = aer_json(*line(server, *limit))["episodes"]
+    assert (episode["outcome"], episode["scores"]["scores"]["judgment"]) == (outcome, 1)
+    assert episode["spent"]["tokens"] <= 330
+
+
+def test_a_providers_failure_has_no_score_and_is_tried_again_on_resume(line, tmp_path):
+    with serve(in_turn(error(503, "down"))) as server:
+        assert aer(*line(server)).returncode == 1
+    assert [(row["outcome"], row["score"]) for row in rows(tmp_path / "run")] == [("provider_error", "")]
+    with serve(in_turn(hand_in(), Says("Done."))) as server:
+        aer_json(*line(server))
+    assert [(row["outcome"], row["judgment"]) for row in rows(tmp_path / "run")] == [("submitted", "1.0")]
+
+
+def test_a_wrong_key_is_one_error_and_leaves_the_folder_free(line, tmp_path):
+    with serve(in_turn(error(401, f"Incorrect API key {KEY}", "invalid_api_key"))) as server:
+        done = aer(*line(server, "--trials", 30, "--jobs", 2))
+    assert (done.returncode, done.stderr.count("aer: ")) == (2, 1)
+    assert KEY not in done.stderr
+    assert len(server.requests) <= 2
+    assert not (tmp_path / "run/run.json").exists()
+
+
+def test_the_runs_cost_limit_holds_across_attempts_until_it_is_raised(line, tmp_path):
+    with serve(in_turn(Says("Done."))) as server:
+        for _ in range(2):
+            done = aer(*line(server, "--trials", 5, "--jobs", 1, "--max-run-cost", 0.3))
+            assert (done.returncode, len(server.requests)) == (1, 3)
+            assert "Raise --max-run-cost" in done.stderr
+        assert len(aer_json(*line(server, "--trials", 5, "--max-run-cost", 9))["episodes"]) == 5
+
+
+def test_a_killed_episode_goes_on_from_its_checkpoint(line, tmp_path):
+    reached, killed = threading.Event(), threading.Event()
+    first = in_turn(bash("./target new a; echo kept > note; chmod +x note"), hand_in())
+
+    def script(request):
+        if request.number < 2:
+            return first(request)
+        reached.set()
+        killed.wait(60)
+        return Says("Too late.")
+
+    with serve(script) as server:
+        with subprocess.Popen(
+            [AER, *line(server)], env={**os.environ, "AER_CHECKPOINT_SECONDS": "0"}
+        ) as driver:
+            assert reached.wait(120)
+            driver.kill()
+        killed.set()
+    with serve(
+        in_turn(bash("test -x note && tr a-z A-Z < note; ./target show a; ./evidence"), Says("Done."))
+    ) as server:
+        aer_json(*line(server))
+    assert "echo kept" in server.requests[0].text
+    assert all(words in server.requests[1].text for words in ("KEPT", "1: target new a", "2: target show a"))
+    (row,) = rows(tmp_path / "run")
+    assert [row[name] for name in ("resumed", "judgment", "actions", "tokens")] == ["1", "1.0", "2", "440"]
+    assert aer_json("replay", tmp_path / "run")["ok"]
+
+
+def test_an_outside_agent_is_metered_and_stopped(line, tmp_path):
+    ask = (
+        "import json, os, urllib.request as u\n"
+        "body = json.dumps({'model': 'any', 'messages': [{'role': 'user', 'content': str(os.environ)}]}).encode()\n"
+        "while True: u.urlopen(u.Request(os.environ['OPENAI_BASE_URL'] + '/chat/completions', body)).read()"
+    )
+    with serve(in_turn(Says("More."))) as server:
+        agent = ("--agent-cmd", f"python3 - <<'END'\n{ask}\nEND")
+        (episode,) = aer_json(*line(server, "--max-tokens", 1000, agent=agent))["episodes"]
+    assert episode["outcome"] == "budget_spent"
+    assert episode["spent"]["tokens"] == 110 * len(server.requests) <= 1100
+    assert KEY not in server.requests[0].text

@@ -1,0 +1,85 @@
+import json
+import shutil
+
+import pytest
+from bench import aer, aer_json
+
+from aerbench.api.replaying import replay
+from aerbench.core.files import read_tree
+from aerbench.core.ledger import Ledger, read_ledger
+
+LINE = ["run", "sim", "--level", 0, "--agent", "investigator", "--max-actions", 60]
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("original")
+    aer_json(*LINE, "--out", folder)
+    return folder
+
+
+@pytest.fixture
+def run(original, tmp_path):
+    return shutil.copytree(original, tmp_path / "run")
+
+
+def changed(run, pattern, old, new):
+    (path,) = run.glob(pattern)
+    assert old in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(old, new, 1))
+
+
+def test_a_run_replays_until_one_byte_of_its_ledger_changes(run):
+    assert aer_json("replay", run) == {"ok": True, "episodes": 1, "unscored": 0, "difference": None}
+    changed(run, "episodes/*/ledger.jsonl", b'"evidence":7,', b'"evidence":8,')
+    done = aer("replay", run)
+    assert done.returncode == 1
+    assert "the hash doesn't match" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("pattern", "old", "new", "message"),
+    [
+        ("episodes/*/submission/semantic_spec.yaml", b"fields", b"Fields", "not what was handed in"),
+        ("episodes/*/episode.json", b'"solved": false', b'"solved": true', "grading it again"),
+        ("episodes/*/episode.json", b'"actions": 60', b'"actions": 6', "costs"),
+        ("results.csv", b"investigator", b"instigator", "doesn't match the episodes"),
+    ],
+)
+def test_a_change_to_anything_that_was_recorded_is_found(run, pattern, old, new, message):
+    changed(run, pattern, old, new)
+    assert message in replay(run).difference
+
+
+@pytest.mark.parametrize(
+    ("forged", "message"), [("output", "now gives another result"), ("seconds", "written anew")]
+)
+def test_a_ledger_that_was_forged_with_a_whole_chain_is_found(run, forged, message):
+    (path,) = run.glob("episodes/*/ledger.jsonl")
+    events = list(read_ledger(path))
+    action = next(event for event in events if event["kind"] == "action")
+    action[forged] = action["output"] | {"stdout": "forged"} if forged == "output" else 99
+    path.unlink()
+    ledger = Ledger(path)
+    for event in events:
+        ledger.append(event["kind"], {name: value for name, value in event.items() if name != "hash"})
+    assert message in replay(run).difference
+
+
+def test_revealing_closes_a_run_and_lets_anybody_make_and_grade_it_again(run, tmp_path):
+    secret = aer_json("reveal", run)["secret"]
+    assert "was revealed, which closed it" in aer(*LINE, "--out", run).stderr
+    shutil.rmtree(run / "private")
+    assert replay(run).ok
+    aer_json("generate", "sim", "--level", 0, "--secret", secret, "--out", tmp_path / "again")
+    assert read_tree(tmp_path / "again") == read_tree(run / "revealed/tasks")
+    aer_json(
+        "run", "sim", "--level", 0, "--agent", "nothing", "--secret", secret, "--out", tmp_path / "spent"
+    )
+    assert json.loads((tmp_path / "spent/run.json").read_text())["secret_spent"]
+
+
+def test_a_secret_that_the_run_didnt_commit_to_isnt_revealed(run):
+    (run / "private/secret").write_text("another")
+    assert aer("reveal", run).returncode == 2
+    assert not (run / "revealed").exists()
