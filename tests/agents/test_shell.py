@@ -12,6 +12,7 @@ from aerbench.core.budget import Budget, Meter
 from aerbench.core.errors import BudgetSpent, ContentRefused, ContextOverflow, ProviderError
 from aerbench.core.evidence import Evidence
 from aerbench.core.ledger import Ledger, read_ledger, to_json
+from aerbench.core.model import BilledRefusal
 from aerbench.core.sandbox import View
 from aerbench.core.session import Session
 from aerbench.models import open_model
@@ -132,7 +133,7 @@ def test_the_token_budget_ends_a_model_that_never_stops(play):
 
 def test_a_refusal_is_charged_and_a_failing_provider_isnt_the_agents_end(play):
     refused = play(in_turn(Says(finish="filter")))
-    assert (refused.ending, refused.tokens) == (ContentRefused, 110)
+    assert (refused.ending, refused.tokens) == (BilledRefusal, 110)
     assert play(in_turn(error(500, "down"))).ending is ProviderError
 
 

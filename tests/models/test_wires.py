@@ -10,9 +10,9 @@ from providers import KEY, SIGNATURE, WIRES, Drop, Raw, Says, bash, error, in_tu
 
 from aerbench.core.environment import Tool
 from aerbench.core.errors import ContentRefused, ContextOverflow, InputError, ProviderError
-from aerbench.core.model import Message
+from aerbench.core.model import BilledRefusal, Message
 from aerbench.models import chat, open_model
-from aerbench.models.backend import BilledRefusal, OncePerMessage
+from aerbench.models.backend import OncePerMessage
 from aerbench.models.hosted import sdks
 from aerbench.models.retrying import ATTEMPTS
 

@@ -10,6 +10,7 @@ from aerbench.core.budget import BudgetChange
 from aerbench.core.errors import InputError
 from aerbench.core.model import ModelSpec
 from aerbench.core.task import Settings, read_card
+from aerbench.lab.arms import check_definition
 from aerbench.lab.runner import Plan
 from aerbench.lab.study import Arm, Study
 from aerbench.lab.tasks import find_tasks, require_level
@@ -46,6 +47,7 @@ def arms_of(
         for model in dict.fromkeys(models) if takes_model and models else [None]:
             name = f"{arm.name} {model.name}" if model and len(models) > 1 else arm.name
             arms.append(replace(arm, name=name, model=model))
+            check_definition(arms[-1])
     return arms
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
 from aerbench.core.environment import Tool
+from aerbench.core.errors import ContentRefused
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,14 @@ class Reply:
     usage: Usage
     cut_short: bool = False
     """It reached the limit on output."""
+
+
+class BilledRefusal(ContentRefused):
+    """A refusal that came as a reply, whose tokens are still paid for."""
+
+    def __init__(self, explanation: str, usage: Usage) -> None:
+        super().__init__(f"the model or its filter refused: {explanation}")
+        self.usage = usage
 
 
 Excuse = Callable[[float], None]

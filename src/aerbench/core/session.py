@@ -12,7 +12,7 @@ from aerbench.core.errors import BudgetSpent, InputError
 from aerbench.core.evidence import Evidence
 from aerbench.core.files import Files, Tree
 from aerbench.core.ledger import Event, Ledger, store_output, to_json
-from aerbench.core.model import Message, Model, Reply, Usage
+from aerbench.core.model import BilledRefusal, Message, Model, Reply, Usage
 from aerbench.core.sandbox import Result, Sandbox
 from aerbench.core.scores import AgentOutcome, Record
 from aerbench.core.task import SUBMISSION
@@ -101,7 +101,11 @@ class Session:
         if self._model is None:
             raise InputError("this agent needs a model. Add --model PROVIDER/NAME.")
         self.require_budget()
-        reply = self._model.ask(messages, tools, excuse=self.meter.excuse)
+        try:
+            reply = self._model.ask(messages, tools, excuse=self.meter.excuse)
+        except BilledRefusal as refusal:
+            self.record_model_call(refusal.usage, {"refused": str(refusal)})
+            raise
         pairs = zip(self._transcript, messages, strict=False)
         kept = sum(1 for _ in takewhile(lambda pair: pair[0] is pair[1] or pair[0] == pair[1], pairs))
         self._transcript = [*messages, reply.message]

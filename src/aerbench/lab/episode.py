@@ -24,7 +24,6 @@ _OUTCOMES: dict[type[errors.AerError], AgentOutcome] = {
     errors.ContextOverflow: "context_overflow",
     errors.ContentRefused: "refused",
     errors.AgentCrashed: "crashed",
-    errors.AgentNotFound: "crashed",
 }
 _GRADING = threading.Semaphore(len(os.sched_getaffinity(0)))
 """Dozens of episodes may wait on a model in one process, and grading is timed, so they take turns at it."""
@@ -71,7 +70,7 @@ def _play(agent: Agent, session: Session) -> tuple[AgentOutcome, Exception | Non
     try:
         return agent.run(session), None
     except tuple(_OUTCOMES) as failure:
-        return _OUTCOMES[type(failure)], failure
+        return next(outcome for kind, outcome in _OUTCOMES.items() if isinstance(failure, kind)), failure
 
 
 def _text(error: Exception) -> str:

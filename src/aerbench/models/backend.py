@@ -6,8 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Generic, Protocol, TypeVar
 
 from aerbench.core.environment import Tool
-from aerbench.core.errors import ContentRefused
-from aerbench.core.model import Message, Reply, Usage
+from aerbench.core.model import Message, Reply
 
 T = TypeVar("T")
 Schema = Mapping[str, Any]
@@ -21,14 +20,6 @@ NO_REPLY = "(no reply)"
 class Backend(Protocol):
     def send(self, messages: Sequence[Message], tools: Sequence[Tool], schema: Schema | None) -> Reply:
         """One attempt, which raises what `classify` gives. The reply's text follows `schema`, if any."""
-
-
-class BilledRefusal(ContentRefused):
-    """A refusal that came as a reply, whose tokens are still paid for."""
-
-    def __init__(self, explanation: str, usage: Usage) -> None:
-        super().__init__(f"the model or its filter refused: {explanation}")
-        self.usage = usage
 
 
 class OncePerMessage(Generic[T]):

@@ -13,12 +13,11 @@ from typing import Any
 import httpx2
 
 from aerbench.core.environment import Tool
-from aerbench.core.model import Message, ModelSpec, Reply, ToolCall, Usage
+from aerbench.core.model import BilledRefusal, Message, ModelSpec, Reply, ToolCall, Usage
 from aerbench.models.backend import (
     CONNECT_SECONDS,
     NO_REPLY,
     REPLY_SECONDS,
-    BilledRefusal,
     OncePerMessage,
     Schema,
     encoded,

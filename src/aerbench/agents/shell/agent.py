@@ -1,18 +1,15 @@
 """The loop: ask the model, run what it calls, and show it the results."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from aerbench.agents.shell import compaction
 from aerbench.agents.shell.bash import bash_tool, budget_left, run_call, shortened
 from aerbench.agents.shell.conversation import Conversation
 from aerbench.agents.shell.prompts import prompt
-from aerbench.core.environment import Tool
-from aerbench.core.errors import ContentRefused, ContextOverflow
+from aerbench.core.errors import ContextOverflow
 from aerbench.core.model import Message, Reply
 from aerbench.core.scores import AgentOutcome
 from aerbench.core.session import Session
-from aerbench.models.backend import BilledRefusal
 
 _USUAL_CONTEXT_TOKENS = 128_000
 _SMALLEST_CONTEXT_TOKENS = 2_000
@@ -60,17 +57,17 @@ class _Loop:
     def _next_reply(self) -> Reply:
         conversation, brief = self.conversation, self.session.brief
         if compaction.is_full(conversation):
-            self._restart(compaction.summarise(self._ask, conversation, brief))
+            self._restart(compaction.summarise(self.session.ask, conversation, brief))
         try:
-            return self._ask(conversation.messages, [bash_tool()])
+            return self.session.ask(conversation.messages, [bash_tool()])
         except ContextOverflow:
             if not conversation.turns:
                 raise
         # The context is smaller than was thought, so the next summary comes before it is reached.
         overflowed_at = max(conversation.tokens, _SMALLEST_CONTEXT_TOKENS)
         conversation.context_tokens = min(conversation.context_tokens, overflowed_at)
-        self._restart(compaction.summarise_shortened(self._ask, conversation, brief))
-        return self._ask(conversation.messages, [bash_tool()])
+        self._restart(compaction.summarise_shortened(self.session.ask, conversation, brief))
+        return self.session.ask(conversation.messages, [bash_tool()])
 
     def _answer(self, reply: Reply) -> None:
         calls = reply.message.calls
@@ -87,13 +84,6 @@ class _Loop:
         session.note(f"the context was compacted at about {self.conversation.tokens:,} tokens")
         opening = prompt("continued", brief=session.brief, summary=kept, budget=budget_left(session.meter))
         self.conversation.restart(opening, kept)
-
-    def _ask(self, messages: Sequence[Message], tools: Sequence[Tool]) -> Reply:
-        try:
-            return self.session.ask(messages, tools)
-        except BilledRefusal as refusal:
-            self.session.record_model_call(refusal.usage, {"refused": str(refusal)})
-            raise ContentRefused(str(refusal)) from None
 
     def _with_budget(self, text: str) -> str:
         return f"{text}\n{budget_left(self.session.meter)}"

@@ -15,8 +15,8 @@ from pydantic_ai.tools import ToolDefinition
 
 from aerbench.core.environment import Tool
 from aerbench.core.errors import InputError
-from aerbench.core.model import Message, ModelSpec, Reply
-from aerbench.models.backend import CONNECT_SECONDS, REPLY_SECONDS, BilledRefusal, OncePerMessage, Schema
+from aerbench.core.model import BilledRefusal, Message, ModelSpec, Reply
+from aerbench.models.backend import CONNECT_SECONDS, REPLY_SECONDS, OncePerMessage, Schema
 from aerbench.models.failures import Transient, classify
 from aerbench.models.hosted.messages import incoming, joined, outgoing
 from aerbench.models.hosted.sdks import connect, settings_of
