@@ -2,12 +2,12 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test lint benchmarks install system
+.PHONY: demo test lint benchmarks install system browser
 
 demo: install
 	@$(BIN)/aer demo
 
-test: lint
+test: lint browser
 	$(BIN)/pytest -q -n auto --dist worksteal
 
 lint: .venv/.dev
@@ -23,6 +23,9 @@ install: .venv/.base
 
 system:
 	@PYTHON=$(PYTHON) bash scripts/system-packages
+
+browser: | system
+	@PYTHON=$(PYTHON) bash scripts/system-packages --with-browser
 
 .venv/.base: pyproject.toml constraints.txt | system
 	$(PYTHON) -m venv .venv

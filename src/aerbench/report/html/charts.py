@@ -1,6 +1,6 @@
 """Score against cost, and score against budget, as points and lines for the template to draw."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import pairwise
@@ -45,6 +45,17 @@ class Chart:
     def points(self) -> list[Point]:
         return [point for series in self.series for point in series.points]
 
+    @property
+    def stacked(self) -> list[tuple[Point, int]]:
+        """In the order of drawing, each with how many will lie on it, up to 3, so that it can show as a ring."""
+        spots: Counter[tuple[int, int]] = Counter()
+        stacked = []
+        for point in sorted(self.points, key=lambda point: point.dominated):
+            spot = (round(self.axis.at(point.x) / 2), round(point.score * 50))
+            stacked.append((point, min(3, spots[spot])))
+            spots[spot] += 1
+        return stacked[::-1]
+
 
 def pareto_charts(entrants: Iterable[Entrant]) -> list[Chart]:
     return [_pareto(group) for group in _by_tasks(entrants) if any(entrant.scored for entrant in group)]
@@ -83,7 +94,7 @@ def budget_charts(entrants: Iterable[Entrant]) -> Iterator[Chart]:
 def _sweeps(entrants: Sequence[Entrant], resource: str) -> list[list[Point]]:
     """Arms that differ in this limit and in nothing else. A second copy of an arm makes a second line."""
     lines: dict[Hashable, list[Point]] = defaultdict(list)
-    copies: dict[Hashable, int] = defaultdict(int)
+    copies: Counter[Hashable] = Counter()
     for entrant in entrants:
         limits = asdict(entrant.budget)
         if (limit := limits.pop(resource)) is not None:

@@ -28,9 +28,9 @@ def headline(findings: Findings) -> Headline:
     if not measured:
         return Headline("No comparison has a scored task in common, so there is no verdict.")
     verdict = min(measured, key=lambda one: bool(one.confounded_by))
-    place = verdict.sentence.rindex(f" ({verdict.difference:+.3f}, interval")
+    claim = verdict.sentence.partition(f" ({verdict.difference:+.3f}, interval")[0]
     about = (findings.entrants[verdict.first], findings.entrants[verdict.second])
-    return Headline(verdict.sentence[:place], verdict.sentence[place + 1 :], about)
+    return Headline(claim, verdict.sentence.removeprefix(claim).lstrip(), about)
 
 
 def _alone(entrant: Entrant) -> Headline:

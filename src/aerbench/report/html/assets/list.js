@@ -1,6 +1,6 @@
 // The episodes, filtered, a page at a time.
 
-const PAGE = 25;
+const PAGE = 20;
 const ORDERS = {
   task: () => 0,
   lowest: (one, next) => (one.score ?? 2) - (next.score ?? 2),
