@@ -33,7 +33,7 @@ def aer(*arguments):
 
 
 def multiply(small, large):
-    """Ledgers are hard links, which keeps 800 MB of them off the disk and in the cache, for the peer too."""
+    """Ledgers are hard links, which keeps 900 MB of them off the disk and in the cache, for the peer too."""
     card = json.loads((small / "run.json").read_bytes())
     count, card["study"]["count"] = card["study"]["count"], TASKS
     large.mkdir()
@@ -58,8 +58,13 @@ def time_browser(report, plain):
         sys.exit("Chromium is not on PATH. `make browser` installs it.")
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=program, args=QUIET).new_page()
+        page.goto(plain.as_uri())  # Untimed: the browser is still starting.
         row("open a page of the same size that shows nothing", lambda: page.goto(plain.as_uri()))
-        row("open the report", lambda: (page.goto(report.as_uri()), page.wait_for_selector("#rows a")))
+        row("open the report, to its last byte", lambda: page.goto(report.as_uri()))
+        painted = page.wait_for_function(
+            "performance.getEntriesByName('first-contentful-paint')[0]?.startTime"
+        )
+        print(f"{'  its verdict is on the screen after':<56}{painted.json_value() / 1000:7.2f} s")
         link = page.locator("#rows a").first
         row("open a transcript", lambda: (link.dispatch_event("click"), page.wait_for_selector(".timeline")))
 

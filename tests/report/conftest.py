@@ -39,7 +39,7 @@ def show(tab, tmp_path):
         tab.emulate_media(color_scheme=scheme)
         tab.goto(path.as_uri() + address)
         if address:
-            tab.wait_for_selector("#viewer h3, #viewer .warn")
+            tab.wait_for_selector("#viewer h3, #viewer .warn:has-text('no room')")
         return tab
 
     for event, watcher in watchers.items():

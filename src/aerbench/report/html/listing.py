@@ -48,7 +48,7 @@ def _measured(values: Mapping[str, object]) -> dict[str, object]:
 
 
 def _problems(episode: Episode, room: int) -> list[str]:
-    kept = []
+    kept: list[str] = []
     for text in filter(None, (episode.error, *(episode.scores.problems if episode.scores else ()))):
         if len(text) > room:
             return [*kept, f"{text[:room]}… Cut here: episodes/{episode.id}/episode.json has the rest."]

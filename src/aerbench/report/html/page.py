@@ -9,6 +9,7 @@ import jinja2
 
 from aerbench.report.html.axes import short
 from aerbench.report.html.charts import budget_charts, pareto_charts
+from aerbench.report.html.compiled import CompiledTemplates
 from aerbench.report.html.findings import Findings
 from aerbench.report.html.headline import headline
 from aerbench.report.html.leaderboard import leaderboards
@@ -68,7 +69,7 @@ def _template() -> jinja2.Template:
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        optimized=False,
+        bytecode_cache=CompiledTemplates(),
     )
     environment.filters |= {"figure": _figure, "short": short, "counted": _counted, "percent": _percent}
     return environment.get_template("page.html.j2")

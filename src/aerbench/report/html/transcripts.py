@@ -20,10 +20,9 @@ _SPEC = "semantic_spec.yaml"
 
 def pack_transcripts(episodes: Sequence[tuple[Entrant, Episode]]) -> list[str]:
     """One line of base64 for each episode, which is empty where there was no room."""
-    revealed = {
-        entrant.name: entrant.run.is_revealed for entrant in {e.name: e for e, _ in episodes}.values()
-    }
-    files = [_files(entrant.run.folder, episode, revealed[entrant.name]) for entrant, episode in episodes]
+    runs = {entrant.run_name: entrant.run for entrant, _ in episodes}
+    revealed = {name: run.is_revealed for name, run in runs.items()}
+    files = [_files(entrant.run.folder, episode, revealed[entrant.run_name]) for entrant, episode in episodes]
     sizes = [[size_of(path) for path in paths.values()] for paths in files]
     share = _share([size for some in sizes for size in some])
     packed, room = [""] * len(episodes), MOST_IN_ALL

@@ -11,9 +11,12 @@ function element(name, className, ...children) {
   return made;
 }
 
+const formats = [];
+
 function figure(value, digits = 0) {
   if (typeof value !== "number") return "–";
-  return value.toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits });
+  formats[digits] ??= new Intl.NumberFormat("en", { minimumFractionDigits: digits, maximumFractionDigits: digits });
+  return formats[digits].format(value);
 }
 
 const words = (name) => String(name).replaceAll("_", " ");

@@ -2,9 +2,11 @@
 
 const viewer = byId("viewer");
 const addressOf = (episode) => `#episode-${episode.arm}-${encodeURIComponent(episode.id)}`;
+const loaded = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
 let packed;
 
 async function unpack(place) {
+  await loaded;
   packed ??= byId("transcripts").textContent.split("\n");
   if (!packed[place]) return null;
   const bytes = Uint8Array.from(atob(packed[place]), (letter) => letter.charCodeAt(0));
