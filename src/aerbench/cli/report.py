@@ -1,12 +1,9 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
 from aerbench.cli.options import AsJson, print_json
-
-if TYPE_CHECKING:
-    from aerbench.api.reporting import Standing
 
 
 def command(
@@ -30,16 +27,6 @@ def command(
     if not found.verdicts:
         say(found.headline, "bold")
     for standing in (standing for board in found.leaderboards for standing in board):
-        if caveats := _caveats(standing):
-            say(f"{standing.arm}: {', '.join(caveats)}.")
+        if standing.repeatable:
+            say(f"{standing.arm}: {'spent secret' if standing.secret_spent else 'repeatable tasks'}.")
     say(f"The report is {found.report}")
-
-
-def _caveats(standing: "Standing") -> list[str]:
-    caveats = {
-        "instrument check": standing.instrument_check,
-        f"{standing.unscored:,} without a score": standing.unscored,
-        f"{standing.not_run:,} not run": standing.not_run,
-        "spent secret" if standing.secret_spent else "repeatable tasks": standing.repeatable,
-    }
-    return [text for text, applies in caveats.items() if applies]

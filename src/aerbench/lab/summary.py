@@ -15,7 +15,9 @@ class ArmSummary:
     """Means are over tasks, after averaging each task's trials. They leave out episodes that have no score."""
 
     arm: str
+    instrument_check: bool
     episodes: int
+    not_run: int
     outcomes: Mapping[str, int]
     score: float | None
     interval: tuple[float, float] | None
@@ -41,7 +43,9 @@ def summarise(arm: ArmRecord, pass_at: float) -> ArmSummary:
 
     return ArmSummary(
         arm=arm.name,
+        instrument_check=arm.is_control,
         episodes=len(episodes),
+        not_run=arm.planned - len(episodes),
         outcomes=dict(Counter(episode.outcome for episode in episodes)),
         score=_mean(episodes, lambda e: e.scores.score if e.scores else None),
         interval=found.interval if found else None,

@@ -25,6 +25,8 @@ def show_run(arms: Sequence[ArmSummary], episodes: Sequence[Episode], verdicts: 
         if arm.interval
     ]
     show_table(("agent", "95% interval", "tokens", "dollars"), rows, figures=True)
+    if controls := [arm.arm for arm in arms if arm.instrument_check]:
+        say(f"With no model, so an instrument check: {', '.join(controls)}.")
     for verdict in verdicts[:_VERDICTS_SHOWN]:
         say(verdict.sentence, "bold")
     if len(verdicts) > _VERDICTS_SHOWN:
@@ -48,8 +50,9 @@ def show_arms(arms: Sequence[ArmSummary], episodes: Sequence[Episode]) -> None:
     ]
     show_table(("agent", "score", *names, "solved", "actions", "time"), rows, figures=True)
     for arm in arms:
-        if set(arm.outcomes) != {"submitted"}:
-            say(f"{arm.arm}: " + ", ".join(f"{count} {outcome}" for outcome, count in arm.outcomes.items()))
+        counts = {name: count for name, count in {**arm.outcomes, "not run": arm.not_run}.items() if count}
+        if set(counts) != {"submitted"}:
+            say(f"{arm.arm}: " + ", ".join(f"{count:,} {name}" for name, count in counts.items()))
     _show_problems(episodes)
 
 
