@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from bench import aer, aer_json
 from report.made_runs import make_run, model_arm
@@ -13,7 +15,8 @@ def test_one_run_gets_its_report_in_its_folder_and_its_figures_printed(tmp_path)
     run = make_run(tmp_path / "run", {Arm("static", "static"): [0.25] * 10})
     printed = aer("report", run).stdout
     assert "static scores 0.250" in printed
-    assert "static: instrument check, 2 not run." in printed
+    assert re.search("^static: .*2 not run$", printed, re.MULTILINE)
+    assert re.search("an instrument check: .*static", printed)
     assert str(tmp_path) not in (run / "report.html").read_text()
 
 
