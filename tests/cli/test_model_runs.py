@@ -142,3 +142,14 @@ def test_an_outside_agent_is_metered_and_stopped(line, tmp_path):
     assert episode["outcome"] == "budget_spent"
     assert episode["spent"]["tokens"] == 110 * len(server.requests) <= 1100
     assert KEY not in server.requests[0].text
+
+
+def test_a_wait_for_the_provider_doesnt_use_up_an_outside_agents_time(line):
+    ask = (
+        "import os, urllib.request as u; u.urlopen(os.environ['OPENAI_BASE_URL'] + '/chat/completions', BODY)"
+    )
+    body = json.dumps({"model": "any", "messages": [{"role": "user", "content": "hello"}]}).encode()
+    agent = ("--agent-cmd", f"python3 - <<'END'\n{ask.replace('BODY', repr(body))}\nEND")
+    with serve(in_turn(error(429, "slow down", headers={"Retry-After": "9"}), Says("Hello."))) as server:
+        (episode,) = aer_json(*line(server, "--max-seconds", 8, agent=agent))["episodes"]
+    assert (episode["outcome"], episode["spent"]["tokens"]) == ("submitted", 110)

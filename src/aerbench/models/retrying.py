@@ -20,6 +20,8 @@ T = TypeVar("T")
 ATTEMPTS = 8
 _LONGEST_RETRY_AFTER = 600
 """Past this many seconds, resuming the run later is better than holding a sandbox open."""
+_SLICE_SECONDS = 0.1
+"""A wait is excused as it goes, or an outside agent would reach its time limit in the middle of one."""
 
 
 class _Gate:
@@ -33,9 +35,9 @@ class _Gate:
 
     def enter(self, excuse: Excuse) -> int:
         with self._changed:
-            queued, since = not self._has_room(), time.monotonic()
-            self._changed.wait_for(self._has_room)
-            if queued:
+            while not self._has_room():
+                since = time.monotonic()
+                self._changed.wait(_SLICE_SECONDS)
                 excuse(time.monotonic() - since)
             self._inside += 1
             return self._halvings
@@ -79,9 +81,10 @@ class Retrier:
             except AerError as error:
                 error.args = (self._redact(str(error)),)
                 raise error from None
-            since = time.monotonic()
-            time.sleep(wait)
-            excuse(time.monotonic() - since)
+            until = time.monotonic() + wait
+            while (since := time.monotonic()) < until:
+                time.sleep(min(_SLICE_SECONDS, until - since))
+                excuse(time.monotonic() - since)
 
     def _once(self, attempt: Callable[[], T], excuse: Excuse) -> T:
         entered = self._gate.enter(excuse)
