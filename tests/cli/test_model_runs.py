@@ -98,12 +98,24 @@ def test_the_runs_cost_limit_holds_across_attempts_until_it_is_raised(line, tmp_
             done = aer(*line(server, "--trials", 5, "--jobs", 1, "--max-run-cost", 0.3))
             assert (done.returncode, len(server.requests)) == (1, 3)
             assert "Raise --max-run-cost" in done.stderr
+            assert len(rows(tmp_path / "run")) == 3
         assert len(aer_json(*line(server, "--trials", 5, "--max-run-cost", 9))["episodes"]) == 5
+        assert len(server.requests) == 5
+
+
+def test_a_key_in_an_agents_command_is_refused(line, tmp_path):
+    with serve(in_turn(Says())) as server:
+        done = aer(*line(server, agent=("--agent-cmd", f"TOKEN={KEY} true")))
+    assert (done.returncode, (tmp_path / "run").exists()) == (2, False)
+    assert KEY not in done.stderr
 
 
 def test_a_killed_episode_goes_on_from_its_checkpoint(line, tmp_path):
     reached, killed = threading.Event(), threading.Event()
-    first = in_turn(bash("./target new a; echo kept > note; chmod +x note"), hand_in())
+    first = in_turn(
+        bash("./target new a; echo kept > note; chmod +x note; : >shut; chmod 0 shut", text="\ud83d"),
+        hand_in(),
+    )
 
     def script(request):
         if request.number < 2:

@@ -30,7 +30,13 @@ def changed(run, pattern, old, new):
 
 
 def test_a_run_replays_until_one_byte_of_its_ledger_changes(run):
-    assert aer_json("replay", run) == {"ok": True, "episodes": 1, "unscored": 0, "difference": None}
+    assert aer_json("replay", run) == {
+        "ok": True,
+        "episodes": 1,
+        "unscored": 0,
+        "not_run": 0,
+        "difference": None,
+    }
     changed(run, "episodes/*/ledger.jsonl", b'"evidence":7,', b'"evidence":8,')
     done = aer("replay", run)
     assert done.returncode == 1

@@ -4,13 +4,15 @@ import tracemalloc
 import pytest
 from bench import MAIN, SIM, SPEC, sim_task, spec_file, true_spec
 
-from aerbench.core.budget import BudgetChange
+from aerbench.core import stored
+from aerbench.core.budget import BudgetChange, Spent
 from aerbench.core.environment import REFUSED, Observation
 from aerbench.core.errors import BudgetSpent
 from aerbench.core.evidence import Evidence
 from aerbench.core.files import into
 from aerbench.core.ledger import Ledger, load_output, read_ledger
 from aerbench.core.model import Usage
+from aerbench.lab.checkpoint import Mark
 from aerbench.lab.episode import run_episode
 from aerbench.lab.job import Job
 from aerbench.lab.records import LEDGER
@@ -270,3 +272,9 @@ def test_a_bug_in_the_bench_is_one_episodes_error_and_quotes_no_truth(tmp_path, 
     episode = run_episode(Job(sim_task(0), Arm("nothing", "nothing")), tmp_path)
     assert (episode.outcome, episode.scores) == ("bench_error", None)
     assert episode.error.startswith("a bug in aerbench: KeyError at test_session.py")
+
+
+def test_a_checkpoint_that_cant_be_restored_costs_one_attempt(tmp_path):
+    (tmp_path / "checkpoint").write_bytes(stored.dump(Mark(Spent(), 500, "{}")) + b"\0")
+    job = Job(sim_task(0), Arm("nothing", "nothing"))
+    assert [run_episode(job, tmp_path).outcome for _ in range(2)] == ["bench_error", "submitted"]

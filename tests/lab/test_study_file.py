@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import pytest
@@ -103,3 +104,8 @@ def test_a_mistake_is_named_with_its_line(read, old, new, message):
 
 def test_the_studies_that_ship_are_read_by_name():
     assert [read_study(Path(name)).study.name for name in shipped_studies()] == ["instrument-check"]
+
+
+def test_two_copies_of_a_task_are_one_task(read, tmp_path):
+    shutil.copytree(sim_task(0).save(tmp_path / "made"), tmp_path / "made/copy")
+    assert read("tasks: {folder: made}\narms: [{agent: nothing}]").study.size == 1

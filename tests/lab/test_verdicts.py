@@ -79,3 +79,9 @@ def test_a_study_stops_early_only_when_asked_and_decided():
 
 def test_tasks_that_end_out_of_turn_dont_decide_a_study():
     assert stops_after(replace(STUDY, stop_early=True), pairs(200, 0.9, 0.1)[2:]) is None
+
+
+def test_episodes_that_end_after_an_early_stop_dont_undo_its_verdict():
+    study, winning = replace(STUDY, stop_early=True), pairs(200, 1, 0)
+    seen = stops_after(study, winning)
+    assert verdict(study, winning[:seen] + pairs(200, 0, 1)[seen : seen + 2]).verdict == "better"

@@ -26,11 +26,8 @@ class CommandAgent:
             return "submitted"
         complaint = result.last_words or "it printed no error"
         unfound = result.status in _NOT_STARTED or "can't open file" in complaint
-        if (
-            unfound
-            and result.seconds < _AT_ONCE_SECONDS
-            and not (session.evidence or session.submission().files)
-        ):
+        worked = result.stdout or session.evidence or session.meter.tokens or session.submission().files
+        if unfound and result.seconds < _AT_ONCE_SECONDS and not worked:
             raise AgentNotFound(
                 f"the agent's command didn't start: {complaint}. It runs in the sandbox's /workspace, "
                 "so name your own files by their absolute path, and show them with --mount."

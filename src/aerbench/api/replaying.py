@@ -21,6 +21,8 @@ class Replayed:
     episodes: int
     unscored: int
     """Episodes that have no score, and so nothing to check."""
+    not_run: int
+    """Episodes of the study that the folder doesn't hold."""
     difference: str | None
 
 
@@ -34,6 +36,8 @@ def replay(run: str | PathLike[str], *, progress: Progress = unseen) -> Replayed
     difference = next(filter(None, progress(results, len(episodes), "Replaying episodes")), None)
     if not difference and table.exists() and table.read_bytes() != results_table(episodes):
         difference = f"{table} doesn't match the episodes. Resuming the run writes it again."
-    return Replayed(
-        not difference, len(episodes), sum(not episode.scores for episode in episodes), difference
+    unscored, not_run = (
+        sum(not episode.scores for episode in episodes),
+        record.card.study.size - len(episodes),
     )
+    return Replayed(not difference, len(episodes), unscored, not_run, difference)

@@ -72,7 +72,7 @@ def plan_run(
         require_level(suite, settings.level)
     elif base or (level, secret) != (None, None):
         raise InputError(f"the tasks in {source} are already made. Leave out --level, --secret and --base.")
-    ids = tuple(dict.fromkeys(read_card(folder).id for folder in chosen))
+    ids = tuple(read_card(folder).id for folder in chosen)
     study = Study(
         name=suite or "tasks",
         suite=suite,

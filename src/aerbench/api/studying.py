@@ -80,7 +80,12 @@ def forecast(plan: Plan) -> Forecast:
         ceiling += study.trials * sum(arm.budget.of(budget).tokens for budget in budgets)
     effect = smallest_effect(study.count, alpha=0.05 / max(1, len(study.comparisons)))
     return Forecast(
-        [arm.name for arm in study.arms], study.count, study.trials, study.size, ceiling, round(effect, 4)
+        [arm.name for arm in study.arms],
+        study.count,
+        study.trials,
+        study.size,
+        ceiling,
+        round(min(effect, 1), 4),
     )
 
 
@@ -106,7 +111,8 @@ def carry_out(plan: Plan, out: str | PathLike[str], progress: Progress = unseen)
         report=folder.path / REPORT,
         repeatable=record.card.repeatable,
         secret_spent=record.card.secret_spent,
-        complete=not finished.stopped and all(episode.scores for episode in record.episodes),
+        complete=finished.decided_early
+        or not (finished.stopped or any(not e.scores for e in record.episodes)),
         decided_early=finished.decided_early,
         stopped=finished.stopped,
         arms=[summarise(arm, plan.study.pass_at) for arm in record.arms],

@@ -18,6 +18,7 @@ def command(
         print_json(found)
     else:
         unscored = f" {found.unscored} more have no score." if found.unscored else ""
+        unscored += f" {found.not_run} of the study's episodes aren't in the folder." if found.not_run else ""
         say(
             found.difference
             or f"All {found.episodes - found.unscored} episodes replay to the same scores.{unscored}"

@@ -86,3 +86,12 @@ class Model(Protocol):
         Raises ContextOverflow, ContentRefused, ProviderError once retries run out, or InputError for a wrong
         key or model.
         """
+
+
+class Purse(Protocol):
+    """What a whole run spends on models."""
+
+    def add(self, usage: Usage) -> None: ...
+
+    def require_funds(self) -> None:
+        """Raises RunStopped."""

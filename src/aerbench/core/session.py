@@ -12,7 +12,7 @@ from aerbench.core.errors import BudgetSpent, InputError
 from aerbench.core.evidence import Evidence
 from aerbench.core.files import Files, Tree
 from aerbench.core.ledger import Event, Ledger, store_output, to_json
-from aerbench.core.model import BilledRefusal, Message, Model, Reply, Usage
+from aerbench.core.model import BilledRefusal, Message, Model, Purse, Reply, Usage
 from aerbench.core.sandbox import Result, Sandbox
 from aerbench.core.scores import AgentOutcome, Record
 from aerbench.core.task import SUBMISSION
@@ -34,11 +34,11 @@ class Session:
         evidence: Evidence,
         ledger: Ledger,
         model: Model | None = None,
-        watch: Callable[[Usage], None] = lambda _: None,
+        purse: Purse | None = None,
         keep: Callable[[Callable[[], object]], None] = lambda _: None,
         restored: Any = None,
     ) -> None:
-        """`watch` is told of each model call, and may raise to stop the episode. `keep` stores checkpoints."""
+        """`keep` stores checkpoints."""
         self.brief = brief
         self.evidence = evidence
         self.meter = meter
@@ -47,7 +47,7 @@ class Session:
         self.after_shell: Callable[[], None] = lambda: None
         """Raises what went wrong, outside the sandbox, with the model calls that a command made."""
         self._model = model
-        self._watch = watch
+        self._purse = purse
         self._keep = keep
         self._transcript: list[Message] = []
         self._environment = environment
@@ -101,24 +101,34 @@ class Session:
         if self._model is None:
             raise InputError("this agent needs a model. Add --model PROVIDER/NAME.")
         self.require_budget()
+        self._require_funds()
         try:
             reply = self._model.ask(messages, tools, excuse=self.meter.excuse)
         except BilledRefusal as refusal:
-            self.record_model_call(refusal.usage, {"refused": str(refusal)})
+            self._charge(refusal.usage, {"refused": str(refusal)})
             raise
         pairs = zip(self._transcript, messages, strict=False)
         kept = sum(1 for _ in takewhile(lambda pair: pair[0] is pair[1] or pair[0] == pair[1], pairs))
         self._transcript = [*messages, reply.message]
         new = [_stored(message) for message in messages[kept:]]
-        self.record_model_call(reply.usage, {"kept": kept, "messages": new, "reply": _stored(reply.message)})
+        self._charge(reply.usage, {"kept": kept, "messages": new, "reply": _stored(reply.message)})
         return reply
 
     def record_model_call(self, usage: Usage, details: Event) -> None:
-        """Charges a call that was made for the agent, after `require_budget` allowed it."""
+        """Charges a call that was made for an outside agent, after `require_budget` allowed it."""
+        self._charge(usage, details)
+        self._require_funds()
+
+    def _charge(self, usage: Usage, details: Event) -> None:
         with self._lock:
             self.meter.charge(usage)
             self._record("model", {"usage": asdict(usage), **details})
-        self._watch(usage)
+        if self._purse:
+            self._purse.add(usage)
+
+    def _require_funds(self) -> None:
+        if self._purse:
+            self._purse.require_funds()
 
     def checkpoint(self, state: Callable[[], object]) -> None:
         """Marks a point between turns from which the episode could go on. `state` gives JSON, if it is wanted."""

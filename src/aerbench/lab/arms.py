@@ -1,10 +1,15 @@
 """Finds what is wrong with an arm before any episode runs, so that it is one error and not one for each."""
 
+import os
+
 from aerbench.agents import agent_named
 from aerbench.core.errors import InputError
 from aerbench.lab.study import Arm
 from aerbench.models.pricing import has_price
 from aerbench.models.providers import provider_of
+
+_KEY_LENGTH = 16
+"""A shorter value is a placeholder, such as `none`."""
 
 
 def check_definition(arm: Arm) -> None:
@@ -17,6 +22,17 @@ def check_definition(arm: Arm) -> None:
             "uses no model. Leave the model out" if arm.model else "needs a model. Add --model PROVIDER/NAME"
         )
         raise InputError(f"the agent {arm.agent} {remedy}.")
+    text = arm.name + (arm.command or "")
+    if text.encode(errors="replace").decode() != text:
+        raise InputError("the agent's command or name holds bytes that aren't UTF-8. Write them as escapes.")
+    keys = (
+        value for name, value in os.environ.items() if name.endswith("_API_KEY") and len(value) >= _KEY_LENGTH
+    )
+    if any(key in text for key in keys):
+        raise InputError(
+            "the agent's command holds an API key, and is kept in files that may be shared. "
+            "Leave it out: with --model, the agent needs none."
+        )
     if arm.mounts and arm.command is None:
         raise InputError("--mount shows files to an outside agent. Give --agent-cmd too, or leave it out.")
 

@@ -5,12 +5,12 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from aerbench.core import stored
 from aerbench.core.budget import Spent
 from aerbench.core.errors import BenchError
 from aerbench.core.files import TreeLimits, write_durably
+from aerbench.core.ledger import to_json
 from aerbench.core.sandbox import Sandbox
 from aerbench.core.session import Session
 
@@ -25,7 +25,8 @@ _TAR_SECONDS = 120
 class Mark:
     spent: Spent
     ledger_bytes: int
-    state: Any
+    state: str
+    """The agent's, as JSON."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ class Checkpointer:
         started = time.monotonic()
         if started - self._last < self._interval:
             return
-        pack = f"mkdir -p {_SCRATCH} && tar -cf {_SCRATCH}/{_ARCHIVE} {self._excluded} ."
+        pack = f"mkdir -p {_SCRATCH} && tar --ignore-failed-read -cf {_SCRATCH}/{_ARCHIVE} {self._excluded} ."
         # Status 1 is a file that a background process changed as it was read.
         packed = self._workspace.exec(pack, seconds=_TAR_SECONDS).status <= 1
         files = self._workspace.read(
@@ -73,7 +74,9 @@ class Checkpointer:
         ).files
         self._workspace.exec(f"rm -rf {_SCRATCH}", seconds=_TAR_SECONDS)
         if packed and _ARCHIVE in files:
-            mark = Mark(*session.position(), state())
+            mark = Mark(*session.position(), to_json(state()).decode())
             write_durably(self._path, stored.dump(mark) + b"\0" + files[_ARCHIVE])
+        else:
+            session.note("no checkpoint was kept: the workspace is too large, or can't be written to")
         self._last = time.monotonic()
         session.meter.excuse(self._last - started)

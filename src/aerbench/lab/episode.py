@@ -1,5 +1,6 @@
 """One agent on one task under one budget."""
 
+import errno
 import os
 import shutil
 import threading
@@ -11,12 +12,14 @@ from aerbench.agents import agent_named
 from aerbench.agents.command import CommandAgent
 from aerbench.core import errors
 from aerbench.core.files import write_tree
+from aerbench.core.model import Purse
 from aerbench.core.protocols import Agent
 from aerbench.core.scores import AgentOutcome
 from aerbench.core.session import Session
 from aerbench.core.task import SUBMISSION
+from aerbench.lab.checkpoint import drop_checkpoint
 from aerbench.lab.job import Episode, Job
-from aerbench.lab.seat import Watch, open_session
+from aerbench.lab.seat import open_session
 from aerbench.suites import suite_named
 
 _OUTCOMES: dict[type[errors.AerError], AgentOutcome] = {
@@ -29,11 +32,14 @@ _GRADING = threading.Semaphore(len(os.sched_getaffinity(0)))
 """Dozens of episodes may wait on a model in one process, and grading is timed, so they take turns at it."""
 
 
-def run_episode(job: Job, folder: Path, watch: Watch = lambda _: None) -> Episode:
+def run_episode(job: Job, folder: Path, purse: Purse | None = None) -> Episode:
     """Leaves the ledger and the submission in `folder`. One episode's failure never ends the others."""
     episode = Episode(job.id, job.task.card.id, job.place, job.arm.name, job.trial, "bench_error", None, None)
+    if purse:
+        purse.require_funds()
+    session = None
     try:
-        with open_session(job, folder, watch) as session:
+        with open_session(job, folder, purse) as session:
             try:
                 outcome, failure = _play(_agent(job), session)
             except errors.ProviderError as error:
@@ -46,6 +52,9 @@ def run_episode(job: Job, folder: Path, watch: Watch = lambda _: None) -> Episod
     except (errors.InputError, errors.RunStopped):
         raise
     except Exception as error:
+        # A checkpoint that can't be restored would fail every resume. A full disk is no fault of its.
+        if session is None and getattr(error, "errno", None) != errno.ENOSPC:
+            drop_checkpoint(folder)
         return replace(episode, error=_describe(error))
     return replace(
         episode,

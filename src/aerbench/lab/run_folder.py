@@ -104,14 +104,13 @@ class RunFolder:
     def add(self, episode: Episode, work: Path) -> None:
         """The episode's folder appears whole or not at all. One with no score keeps its checkpoint."""
         draft, place = work, self.path / EPISODES / episode.id
-        if episode.scores:
-            drop_checkpoint(work)
-        else:
+        if not episode.scores:
             draft = self.work_folder(f"{episode.id}-unscored")
             if (work / LEDGER).exists():
                 shutil.copy(work / LEDGER, draft)
         (draft / EPISODE).write_bytes(stored.dump(episode))
         sync_tree(draft)
+        drop_checkpoint(draft)
         shutil.rmtree(place, ignore_errors=True)
         draft.rename(place)
 

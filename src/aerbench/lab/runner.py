@@ -20,7 +20,6 @@ from aerbench.lab.progress import Progress
 from aerbench.lab.records import RunCard, RunRecord, in_order, read_run
 from aerbench.lab.results_table import RESULTS, results_table
 from aerbench.lab.run_folder import RunFolder, answers_under
-from aerbench.lab.seat import Watch
 from aerbench.lab.spending import Spending
 from aerbench.lab.spent_secrets import is_spent
 from aerbench.lab.stopping import EarlyStop
@@ -81,13 +80,14 @@ class _Runner:
         self.episodes = {episode.id: episode for episode in read_run(run.path).episodes}
         self.spending = Spending(run.private / "spending", plan.max_cost)
         self.early = EarlyStop(self.study, self.record)
+        self.stopped: str | None = None
         self.has_models = any(arm.model for arm in self.study.arms)
 
     def record(self) -> RunRecord:
         return in_order(self.folder.path, self.card, list(self.episodes.values()))
 
     def run(self, key: Key | None) -> Finished:
-        cores, stopped = len(os.sched_getaffinity(0)), None
+        cores = len(os.sched_getaffinity(0))
         workers = min(self.plan.jobs or (WAITING_JOBS if self.has_models else cores), self.study.size)
         with ExitStack() as stack:
             pool = None
@@ -99,16 +99,14 @@ class _Runner:
             tasks = self._generated(key, pool) if key and pool else self._copied()
             try:
                 if pool and not self.has_models:
-                    self._run_episodes(tasks, pool, _unwatched)
+                    self._run_episodes(tasks, pool, None)
                 else:
                     stack.close()
-                    self._run_episodes(tasks, Threads(workers), self.spending.add)
-            except RunStopped as reason:
-                stopped = str(reason)
+                    self._run_episodes(tasks, Threads(workers), self.spending)
             finally:
                 self.spending.halt()
                 write_durably(self.folder.path / RESULTS, results_table(self.record().episodes))
-        return Finished(self.record(), self.early.is_decided, stopped)
+        return Finished(self.record(), self.early.is_decided, self.stopped)
 
     def _generated(self, key: Key, pool: Executor) -> dict[Settings, list[str]]:
         suite, settings = self.study.suite or "", dict.fromkeys(arm.settings for arm in self.study.arms)
@@ -128,17 +126,25 @@ class _Runner:
                 Task.load(folder).save(self.folder.tasks)
         return {arm.settings: list(self.study.task_ids) for arm in self.study.arms}
 
-    def _run_episodes(self, tasks: dict[Settings, list[str]], executor: Executor, watch: Watch) -> None:
+    def _run_episodes(
+        self, tasks: dict[Settings, list[str]], executor: Executor, purse: Spending | None
+    ) -> None:
         scored = [episode for episode in self.episodes.values() if episode.scores]
         self.early.add(*scored)
         jobs = ((job, self.folder.work_folder(job.id)) for job in self._jobs(tasks))
-        finished = executor.map(partial(_run_in, watch), jobs)
+        finished = executor.map(partial(_run_in, purse), jobs)
         started = {episode.arm for episode in scored}
         for episode, work in self.progress(
             finished, self.study.size, "Running episodes", done=len(scored), note=self._note
         ):
+            if isinstance(episode, RunStopped):
+                self.stopped = str(episode)
+                continue
             if not episode.started and episode.arm not in started:
-                raise InputError(episode.error)
+                advice = " Other arms have results here, so give the mended command a new --out." * bool(
+                    started
+                )
+                raise InputError(f"{episode.error}{advice}")
             started.add(episode.arm)
             self.folder.add(episode, work)
             self.episodes[episode.id] = episode
@@ -156,10 +162,9 @@ class _Runner:
                 for arm in self.study.arms:
                     name = tasks[arm.settings][place]
                     earlier = self.episodes.get(episode_id(name, arm, trial))
-                    if self.early.is_decided:
+                    if self.early.is_decided or self.stopped:
                         return
                     if not (earlier and earlier.scores):
-                        self.spending.require_funds()
                         loaded[name] = loaded.get(name) or Task.load(self.folder.tasks / name)
                         yield Job(loaded[name], arm, trial, place, hidden)
 
@@ -168,9 +173,9 @@ class _Runner:
         return f"{self.spending.tokens:,} tokens{cost}" if self.has_models else ""
 
 
-def _unwatched(_: object) -> None:
-    pass
-
-
-def _run_in(watch: Watch, assignment: tuple[Job, Path]) -> tuple[Episode, Path]:
-    return run_episode(*assignment, watch), assignment[1]
+def _run_in(purse: Spending | None, assignment: tuple[Job, Path]) -> tuple[Episode | RunStopped, Path]:
+    """The run's end comes back as a result, so that the episodes beside this one can still finish."""
+    try:
+        return run_episode(*assignment, purse), assignment[1]
+    except RunStopped as reason:
+        return reason, assignment[1]

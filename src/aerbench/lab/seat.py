@@ -1,6 +1,7 @@
 """Furnishes an episode: its environment, its workspace and the session that joins them."""
 
-from collections.abc import Callable, Iterator, Sequence
+import json
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import asdict
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 from aerbench.core import ledger
 from aerbench.core.budget import Meter, Spent
 from aerbench.core.evidence import Evidence
-from aerbench.core.model import Usage
+from aerbench.core.model import Purse
 from aerbench.core.protocols import Checked
 from aerbench.core.sandbox import Sandbox, View
 from aerbench.core.session import Session
@@ -21,11 +22,9 @@ from aerbench.models import endpoint, open_model
 from aerbench.sandbox import open_sandbox
 from aerbench.suites import suite_named
 
-Watch = Callable[[Usage], None]
-
 
 @contextmanager
-def open_session(job: Job, folder: Path, watch: Watch = lambda _: None) -> Iterator[Session]:
+def open_session(job: Job, folder: Path, purse: Purse | None = None) -> Iterator[Session]:
     """Its ledger is in `folder`. Where that holds a checkpoint, the episode goes on from it."""
     arm, suite, checkpoint = job.arm, suite_named(job.task.card.suite), last_checkpoint(folder)
     with ExitStack() as stack:
@@ -46,9 +45,9 @@ def open_session(job: Job, folder: Path, watch: Watch = lambda _: None) -> Itera
             evidence=evidence,
             ledger=events,
             model=open_model(arm.model) if arm.model and arm.agent else None,
-            watch=watch,
+            purse=purse,
             keep=lambda state: checkpointer.keep(session, state),
-            restored=checkpoint.mark.state if checkpoint else None,
+            restored=json.loads(checkpoint.mark.state) if checkpoint else None,
         )
 
         def check(numbers: Sequence[int]) -> Checked:

@@ -27,7 +27,6 @@ class Spending:
         with self._lock, self._path.open("a") as file:
             self.tokens, self.cost = self.tokens + usage.tokens, self.cost + (usage.cost or 0)
             file.write(f"\n{usage.tokens} {usage.cost or 0};")
-        self.require_funds()
 
     def require_funds(self) -> None:
         if self._halted:

@@ -1,5 +1,6 @@
 """The entries of a study's file."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -62,7 +63,7 @@ class ArmEntry(_Entry):
             name=name,
             agent=self.agent,
             command=self.command,
-            mounts=tuple((home / mount.expanduser()).absolute() for mount in self.mounts),
+            mounts=tuple((home / os.path.expanduser(mount)).absolute() for mount in self.mounts),  # noqa: PTH111 (Path raises on ~nobody)
             model=ModelSpec(self.model, **decoding) if self.model else None,
             budget=BudgetChange(**shared.model_dump() | self.budget.model_dump(exclude_none=True)),
             settings=settings,

@@ -70,7 +70,7 @@ class _Reader:
             names = [arm.name for arm in arms]
             if repeated := next((name for name in names if names.count(name) > 1), None):
                 raise InputError(f"two arms are called {repeated!r}. Give each a `name` of its own.")
-        comparisons = tuple(self._comparisons(points, {arm.name: arm for arm in arms}))
+        comparisons = tuple(dict.fromkeys(self._comparisons(points, {arm.name: arm for arm in arms})))
         with self._at("stop_early"):
             if entry.stop_early and not comparisons:
                 raise InputError("`stop_early` needs comparisons to decide. Plan them under `compare`.")

@@ -7,7 +7,7 @@ from pathlib import Path
 from aerbench.core.errors import InputError
 from aerbench.core.keys import Key
 from aerbench.core.protocols import Executor
-from aerbench.core.task import Settings, Task, is_task, task_id
+from aerbench.core.task import Settings, Task, is_task, read_card, task_id
 from aerbench.suites import SUITES, suite_named
 
 
@@ -49,7 +49,7 @@ def _make(draw: Draw) -> Task:
 
 
 def find_tasks(folder: Path, count: int | None) -> tuple[list[Path], list[Path]]:
-    """The first `count` tasks in the folder, which may itself be a task, and all of them."""
+    """The first `count` distinct tasks in the folder, which may itself be a task, and all of them."""
     if not folder.is_dir():
         raise InputError(
             f"{str(folder)!r} is neither a suite nor a folder. The suites are {', '.join(SUITES)}."
@@ -57,6 +57,7 @@ def find_tasks(folder: Path, count: int | None) -> tuple[list[Path], list[Path]]
     found = [folder] if is_task(folder) else sorted(filter(is_task, folder.iterdir()))
     if not found:
         raise InputError(f"{folder} holds no task. Make some with `aer generate sim --out {folder}`.")
-    if count is not None and not 1 <= count <= len(found):
-        raise InputError(f"{folder} holds {len(found)} task(s). Give a count from 1 to that, or none.")
-    return found[:count], found
+    distinct = list({read_card(task).id: task for task in found}.values())
+    if count is not None and not 1 <= count <= len(distinct):
+        raise InputError(f"{folder} holds {len(distinct)} task(s). Give a count from 1 to that, or none.")
+    return distinct[:count], found

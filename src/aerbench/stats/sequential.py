@@ -35,7 +35,8 @@ def _lower_bound(scores: NDArray[np.float64], alpha: float) -> float:
     refuted, standing = 0.0, 1.0
     for _ in range(_HALVINGS):
         mean = (refuted + standing) / 2
-        growth = np.log1p(np.minimum(bets, _MOST_STAKED / mean) * (scores - mean)).sum()
+        # The most that it ever was, so that a mean once refuted stays refuted as more values come.
+        growth = np.log1p(np.minimum(bets, _MOST_STAKED / mean) * (scores - mean)).cumsum().max(initial=0)
         refuted, standing = (mean, standing) if growth >= -math.log(alpha) else (refuted, mean)
     return refuted
 
