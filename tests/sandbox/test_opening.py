@@ -57,7 +57,9 @@ def test_every_process_ends_when_the_driver_is_killed():
         ends = [os.pidfd_open(pid) for pid in (bwrap, supervisor, *children(supervisor))]
         driver.kill()
     for end in ends:
-        assert select.select([end], [], [], 30)[0]
+        ending = select.poll()
+        ending.register(end, select.POLLIN)
+        assert ending.poll(30_000)
         os.close(end)
 
 

@@ -27,7 +27,7 @@ HELLO = [{"role": "user", "content": "Hello"}]
 class Rig:
     """An endpoint between the real SDKs and a scripted provider. With `mounts` it serves a real sandbox."""
 
-    def __init__(self, stack, path, wire, *, tokens=10**6, cost=None, mounts=None, watch=id, **settings):
+    def __init__(self, stack, path, wire, *, tokens=10**6, cost=None, mounts=None, purse=None, **settings):
         self.wire, self.path = wire, path
         self.provider = stack.enter_context(closing(Provider()))
         name, prefix = ("anthropic/the-model", "") if wire == "anthropic" else ("openai/the-model", "/v1")
@@ -49,7 +49,7 @@ class Rig:
             meter=Meter(Budget(100, tokens, 100, 1, cost)),
             evidence=Evidence(ledger),
             ledger=ledger,
-            watch=watch,
+            purse=purse,
         )
         self._endpoint = stack.enter_context(serving(listener, spec, self.session, stop))
 

@@ -110,10 +110,11 @@ def test_a_reply_without_usage_is_estimated(start, wire):
 
 
 def test_what_recording_raises_stops_the_agent_and_reaches_the_driver(start):
-    def watch(_):
-        raise KeyboardInterrupt
+    class Purse:
+        def add(self, usage):
+            raise KeyboardInterrupt
 
-    rig = start(watch=watch)
+    rig = start(purse=Purse())
     rig.ask()
     assert rig.stopped.wait(10)
     with pytest.raises(KeyboardInterrupt):
