@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -191,12 +192,15 @@ def test_a_killed_run_leaves_finished_episodes_whole_and_no_process(tmp_path, ta
         )
 
     command = [AER, "run", tasks, "--out", run, "--agent", "nothing", "--agent-cmd", f"sleep {seconds}; true"]
-    with subprocess.Popen(
-        command, stderr=subprocess.PIPE, text=True, env={"PATH": "/usr/bin:/bin", "TMPDIR": tmp_path}
-    ) as driver:
-        wait_until(lambda: is_sleeping() and list(run.glob("episodes/*")))
-        driver.send_signal(kill)
-        said = driver.communicate(timeout=60)[1]
+    # A shell starts its background jobs with SIGINT ignored, and children inherit that.
+    heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heeding) as driver:
+        try:
+            wait_until(lambda: is_sleeping() and list(run.glob("episodes/*")))
+            driver.send_signal(kill)
+            said = driver.communicate(timeout=60)[1]
+        finally:
+            driver.kill()
     assert "Traceback" not in said
     wait_until(lambda: not is_sleeping())
     (episode,) = run.glob("episodes/*")
