@@ -1,7 +1,7 @@
 """Which fields and inputs a rule may read and write, through the functions that it calls."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from aerbench.blueprint import tree
@@ -16,8 +16,6 @@ _Place = tuple[str, str]
 
 @dataclass(frozen=True)
 class Effects:
-    """Names as the tree has them."""
-
     reads: frozenset[str]
     writes: frozenset[str]
 
@@ -32,7 +30,11 @@ def effects_of(start: Function, functions: Mapping[str, Function]) -> Effects:
             if isinstance(node, tree.Call) and node.function not in survey.reached:
                 survey.reached[node.function] = functions[node.function]
                 queue.append(functions[node.function])
-    return Effects(frozenset(+survey.reads), frozenset(survey.assigned | survey.changed_through_aliases()))
+    return Effects(_named(+survey.reads), _named(survey.assigned | survey.changed_through_aliases()))
+
+
+def _named(variables: Iterable[str]) -> frozenset[str]:
+    return frozenset(name.removeprefix("g_") for name in variables)
 
 
 class _Survey:

@@ -88,7 +88,9 @@ def _requirements(field: Field) -> Iterator[tuple[bool, str]]:
     yield field.count is None or not _is_computed(field), "a checksum with `encode` can't have a `count`."
     low, high = field.bits or (0, 0)
     yield 0 <= low <= high < 8 * field.size, f"`bits` must be [low, high], from 0 to {8 * field.size - 1}."
-    within = 0 <= (field.offset or 0) <= limits.FILE_SPAN - field.size * count
+    stride = field.size if field.stride is None else field.stride
+    yield stride >= field.size, "`stride` must be at least `size`."
+    within = 0 <= (field.offset or 0) <= limits.FILE_SPAN - stride * count
     yield field.offset is None or within, f"`offset` must put it within the first {limits.FILE_SPAN:,} bytes."
 
 
@@ -162,7 +164,7 @@ class _Codec:
         field = self.field
         offset: Expr = Int(field.offset or 0)
         if field.count:
-            offset = Op("+", (offset, Op("*", (self.index, Int(field.size)))))
+            offset = Op("+", (offset, Op("*", (self.index, Int(field.offsets.step)))))
         low, high = field.bits or (0, 8 * field.size - 1)
         return offset, Int(field.size), Int(int(field.order == "big")), Int(low), Int(high - low + 1)
 

@@ -19,7 +19,7 @@ class Field:
     bits: tuple[int, int] | None = None
     """The lowest and highest bit that it takes of the integer at `offset`."""
     count: int | None = None
-    """Makes it an array of this many integers, stored one after another."""
+    """Makes it an array of this many integers."""
     decode: str | None = None
     """Its value, as an expression of `raw`."""
     encode: str | None = None
@@ -27,6 +27,16 @@ class Field:
     role: Role = "state"
     shown_as: str | None = None
     start: int = 0
+    stride: int | None = None
+    """The bytes from one item of an array to the next, where they don't follow one another."""
+
+    @property
+    def offsets(self) -> range:
+        """Where each of its items is."""
+        if self.offset is None:
+            return range(0)
+        stride = self.stride or self.size
+        return range(self.offset, self.offset + stride * (self.count or 1), stride)
 
     @property
     def mask(self) -> int:
@@ -38,7 +48,8 @@ class Field:
             return 0
         low, high = self.bits or (0, 8 * self.size - 1)
         one = ((2 << high) - (1 << low)).to_bytes(self.size, self.order)
-        return int.from_bytes(one * (self.count or 1), "little") << 8 * self.offset
+        items = one.ljust(self.offsets.step, b"\0") * len(self.offsets)
+        return int.from_bytes(items, "little") << 8 * self.offset
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,7 @@ class Program:
         self.blueprint = blueprint
         self._unit = unit
         self._effects: dict[int, Effects] = {}
+        self._upstream: dict[int, list[int]] = {}
         self._commands: dict[str, list[int]] = defaultdict(list)
         for index, rule in enumerate(blueprint.rules):
             self._commands[rule.command].append(index)
@@ -70,13 +71,21 @@ class Program:
 
     def reads(self, rule_index: int) -> frozenset[str]:
         """The fields and inputs that the rule's `when` or `do` may read."""
-        return self._named(self._effects_of(rule_index).reads)
+        return self._effects_of(rule_index).reads
 
     def writes(self, rule_index: int) -> frozenset[str]:
-        return self._named(self._effects_of(rule_index).writes)
+        return self._effects_of(rule_index).writes
 
-    def _named(self, variables: frozenset[str]) -> frozenset[str]:
-        return frozenset(each.name for each in self._unit.shared if each.var.name in variables)
+    def upstream(self, rule_index: int) -> list[int]:
+        """The rules of its command, in order, that alone decide how one step leaves the variables that it writes."""
+        if rule_index not in self._upstream:
+            wanted, found = set(self.writes(rule_index)), []
+            for index in reversed(self._commands[self.blueprint.rules[rule_index].command]):
+                if index == rule_index or not wanted.isdisjoint(self.writes(index)):
+                    found.append(index)
+                    wanted |= self.reads(index)
+            self._upstream[rule_index] = found[::-1]
+        return self._upstream[rule_index]
 
     def _effects_of(self, index: int) -> Effects:
         if index not in self._effects:

@@ -16,6 +16,7 @@ from aerbench.core.keys import Key
 BRIEF = "TASK.md"
 SUBMISSION = "submission"
 """The workspace's folder that is graded."""
+MAX_SCALE = 10
 _CARD = "task.json"
 
 
@@ -26,6 +27,12 @@ class Settings:
     level: int = 2
     base: bool = False
     """The unmutated program, which the manual describes."""
+    scale: int = 1
+    """Multiplies a task's fields and rules."""
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.scale <= MAX_SCALE:
+            raise InputError(f"there is no scale {self.scale}. Choose from 1 to {MAX_SCALE}.")
 
 
 @dataclass(frozen=True)
@@ -95,7 +102,8 @@ class Task:
 
 
 def task_id(suite: str, settings: Settings, key: Key) -> str:
-    return f"{suite}-l{settings.level}{'-base' * settings.base}-{key.fingerprint[:12]}"
+    scale = f"-x{settings.scale}" * (settings.scale > 1)
+    return f"{suite}-l{settings.level}{scale}{'-base' * settings.base}-{key.fingerprint[:12]}"
 
 
 def is_task(folder: Path) -> bool:

@@ -8,12 +8,11 @@ from pathlib import Path
 from aerbench.blueprint import Field, Machine
 from aerbench.core.environment import REFUSED, Observation
 from aerbench.core.evidence import Evidence, Experiment
-from aerbench.core.files import Tree
+from aerbench.core.files import Files, Tree
 from aerbench.core.invocation import Invocation
 from aerbench.core.protocols import Checked
 from aerbench.suites.archaeology.family import Family
 from aerbench.suites.archaeology.grading.grader import shortened
-from aerbench.suites.archaeology.grading.judgment import play
 from aerbench.suites.archaeology.grading.reimplementation import FOLDER, Reimplementation
 from aerbench.suites.archaeology.spec import SPEC, Spec, read_spec
 
@@ -41,7 +40,9 @@ def check_submission(
     if spec.program.blueprint.fields:
         verdicts[SPEC] = dict(_replay_spec(family, spec, machine, _spread(evidence, numbers, SPEC_REPLAYS)))
     if program.can_run:
-        verdicts[FOLDER] = _replay_program(spec, program, list(_spread(evidence, numbers, PROGRAM_REPLAYS)))
+        verdicts[FOLDER] = _replay_program(
+            family, spec, program, list(_spread(evidence, numbers, PROGRAM_REPLAYS))
+        )
     faults = [f"{SPEC}: {fault}" for fault in machine.faults]
     problems = shortened([*program.problems, *submission.problems, *spec.problems, *faults])
     lines = [f"problem: {problem}" for problem in problems] or ["The submission's form is valid."]
@@ -74,40 +75,44 @@ def _replay_spec(
     fields = spec.program.blueprint.fields
     for experiment in experiments:
         invocation, seen = Invocation.parse(experiment.arguments), experiment.observation
-        found = family.steps(invocation.args)
-        if seen.status or not found or found[0] not in invocation.files:
-            continue
         if not machine.steps_left:
             return
-        path, steps = found
-        predicted = play(machine, invocation.files[path], steps)
-        difference = _file_difference(fields, predicted, seen.files.get(path, invocation.files[path]))
-        difference = difference or ("" if steps else _screen_difference(fields, machine, seen))
+        if seen.status or (predicted := family.predict(machine, invocation)) is None:
+            continue
+        difference = _files_difference(family, fields, invocation, predicted, seen.files)
+        difference = difference or ("" if predicted else _screen_difference(fields, machine, seen))
         yield experiment.number, difference and f"`{' '.join(invocation.args)}`: {difference}"
 
 
 def _screen_difference(fields: Sequence[Field], machine: Machine, seen: Observation) -> str:
     shown = dict(line.partition(": ")[::2] for line in seen.stdout.decode(errors="replace").splitlines())
     for field in fields:
-        if field.shown_as and shown.get(field.shown_as) != str(machine[field.name]):
+        value = " ".join(map(str, machine[field.name])) if field.count else str(machine[field.name])
+        if field.shown_as and shown.get(field.shown_as) != value:
             target = f"shows {shown[field.shown_as]}" if field.shown_as in shown else "has no such label"
-            return f"yours decodes {field.shown_as} as {machine[field.name]}, and the target {target}"
+            return f"yours decodes {field.shown_as} as {value[:200]}, and the target {target}"
     return ""
 
 
 def _replay_program(
-    spec: Spec, program: Reimplementation, experiments: Sequence[Experiment]
+    family: Family, spec: Spec, program: Reimplementation, experiments: Sequence[Experiment]
 ) -> dict[int, str]:
     invocations = [Invocation.parse(experiment.arguments) for experiment in experiments]
     differences = {}
     for experiment, invocation, yours in zip(experiments, invocations, program.run(invocations), strict=True):
-        difference = _run_difference(spec.program.blueprint.fields, invocation, yours, experiment.observation)
+        difference = _run_difference(
+            family, spec.program.blueprint.fields, invocation, yours, experiment.observation
+        )
         differences[experiment.number] = difference and f"`{' '.join(invocation.args)}`: {difference}"
     return differences
 
 
 def _run_difference(
-    fields: Sequence[Field], invocation: Invocation, yours: Observation | None, target: Observation
+    family: Family,
+    fields: Sequence[Field],
+    invocation: Invocation,
+    yours: Observation | None,
+    target: Observation,
 ) -> str:
     if yours is None:
         return "yours didn't finish"
@@ -121,10 +126,18 @@ def _run_difference(
         if lines[0] != lines[1]:
             mine, theirs = ("nothing" if line is None else repr(line[:100]) for line in lines)
             return f"on line {number} yours prints {mine}, and the target {theirs}"
-    for name in dict.fromkeys([*target.files, *yours.files]):
-        after = (seen.files.get(name, invocation.files.get(name, b"")) for seen in (yours, target))
-        if difference := _file_difference(fields, *after):
-            return difference
+    if family.has_many_answers(invocation.args):
+        return ""
+    return _files_difference(family, fields, invocation, yours.files, target.files)
+
+
+def _files_difference(
+    family: Family, fields: Sequence[Field], invocation: Invocation, yours: Files, target: Files
+) -> str:
+    for name in dict.fromkeys([*target, *yours]):
+        after = (written.get(name, invocation.files.get(name, b"")) for written in (yours, target))
+        if difference := _file_difference(fields if name == family.subject(invocation.args) else (), *after):
+            return f"in {name}, {difference}"
     return ""
 
 

@@ -20,7 +20,6 @@ from aerbench.suites.archaeology.family import Family
 from aerbench.suites.archaeology.grading import reimplementation
 from aerbench.suites.archaeology.grading.grader import Grader
 from aerbench.suites.archaeology.hidden import HiddenTests
-from aerbench.suites.archaeology.rule_tests import rule_behaviours
 from aerbench.suites.archaeology.spec import SPEC, read_spec, write_spec
 from aerbench.suites.archaeology.templates import render
 from aerbench.suites.archaeology.vetting import flaws
@@ -46,7 +45,7 @@ class _Unfit(Exception):
 
 def make_task(family: Family, key: Key, settings: Settings) -> Task:
     """Draws until a task passes its vetting."""
-    card = Card(task_id(family.name, settings, key), family.name, settings, family.budget(settings.level))
+    card = Card(task_id(family.name, settings, key), family.name, settings, family.budget(settings))
     reason = ""
     for redraws in range(_MAX_DRAWS):
         try:
@@ -57,13 +56,13 @@ def make_task(family: Family, key: Key, settings: Settings) -> Task:
 
 
 def _draw(family: Family, card: Card, key: Key, redraws: int) -> Task:
-    level = card.settings.level
-    world = family.base(level) if card.settings.base else family.mutated(level, key.stream("mutations"))
-    examiner = Examiner(world)
+    settings = card.settings
+    world = family.base(settings) if settings.base else family.mutated(settings, key.stream("mutations"))
+    examiner = Examiner(world, settings)
     with ThreadPoolExecutor(1) as pool:
         compiling = pool.submit(compile_c, examiner.program.to_c())
         tests = _hidden_tests(family, examiner, key.stream("tests"), card.settings)
-        guess = build(family.mutated(level, key.stream("guess")).blueprint)
+        guess = build(family.mutated(settings, key.stream("guess")).blueprint)
         binary = compiling.result()
     if flaw := next(flaws(Grader(family, examiner.program, tests), binary, guess), None):
         raise _Unfit(flaw)
@@ -73,19 +72,19 @@ def _draw(family: Family, card: Card, key: Key, redraws: int) -> Task:
         TESTS: stored.dump(tests),
         MUTATIONS: stored.dump(Manifest(world.mutations, redraws)),
         **into("solution", answer_of(examiner.program)),
-        **into("controls/memoriser", answer_of(_base_program(family, level))),
+        **into("controls/memoriser", answer_of(_base_program(family, settings))),
         **into("controls/random", answer_of(guess)),
     }
     brief = render(
         "TASK.md.j2",
-        contract=family.contract(level),
+        contract=family.contract(settings),
         budget=card.budget,
         limits=reimplementation,
         check=check,
     )
     public = {
         BRIEF: brief.encode(),
-        "MANUAL.md": family.manual(level).encode(),
+        "MANUAL.md": family.manual(settings).encode(),
         **into("samples", family.samples(examiner, key.stream("samples"))),
     }
     return Task(card, public, private)
@@ -106,9 +105,10 @@ def _codecs(blueprint: Blueprint) -> str:
     needed = _names("\n".join(texts + [text for rule in blueprint.rules for text in (rule.when, rule.do)]))
     kept: list[str] = []
     for definition in reversed(ast.parse(blueprint.functions).body):
-        if isinstance(definition, ast.FunctionDef) and definition.name in needed:
-            kept.insert(0, ast.unparse(definition) + "\n")
-            needed |= _names(kept[0])
+        match definition:
+            case ast.FunctionDef(name) | ast.Assign([ast.Name(name)]) if name in needed:
+                kept.insert(0, ast.unparse(definition) + "\n")
+                needed |= _names(kept[0])
     return "\n".join(kept)
 
 
@@ -117,21 +117,19 @@ def _names(code: str) -> set[str]:
 
 
 @cache
-def _base_program(family: Family, level: int) -> Program:
-    return build(family.base(level).blueprint)
+def _base_program(family: Family, settings: Settings) -> Program:
+    return build(family.base(settings).blueprint)
 
 
 def _hidden_tests(family: Family, examiner: Examiner, stream: Stream, settings: Settings) -> HiddenTests:
-    behaviours = (*rule_behaviours(family, examiner, stream), *family.behaviours(examiner, stream))
-    ranges = examiner.world.ranges
-    ends = [examiner.file({name: values[end] for name, values in ranges.items()}) for end in (0, -1)]
-    probe_files = (*ends, *(examiner.any_file(stream) for _ in range(_PROBE_FILES - len(ends))))
+    behaviours = tuple(family.behaviours(examiner, stream))
+    probe_files = tuple(family.probe_files(examiner, stream))
     tests = HiddenTests(tuple(examiner.cases), behaviours, probe_files, _field_weights(examiner), given={})
     grader = Grader(family, examiner.program, tests)
     nothing = read_spec({}, family.commands)
     answers = [grader.mark(nothing, lambda calls: [Observation()] * len(calls))[0]]
     if not settings.base:
-        answers.append(grader.mark_belief(_base_program(family, settings.level)))
+        answers.append(grader.mark_belief(_base_program(family, settings)))
     given = {
         name: tuple(sorted({item for marks in answers for item in marks[name].right})) for name in answers[0]
     }

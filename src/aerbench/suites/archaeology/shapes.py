@@ -2,6 +2,7 @@
 
 import ast
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TypeGuard
 
 from aerbench.blueprint import Rule
@@ -35,6 +36,7 @@ class Shape:
     lowered: set[str]
 
 
+@lru_cache(4096)
 def shape_of(rule: Rule) -> Shape:
     """For a condition that is a conjunction of thresholds, flags and choices, as generated ones are."""
     condition = ast.parse(rule.when, mode="eval").body

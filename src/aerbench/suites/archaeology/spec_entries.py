@@ -61,6 +61,7 @@ class FieldEntry(Claim):
     signed: bool = False
     bits: Annotated[tuple[Integer, Integer], BeforeValidator(_bits)] | None = None
     count: Integer | None = None
+    stride: Integer | None = None
     decode: str | None = None
     encode: str | None = None
     role: Annotated[Role, _Word] = "state"

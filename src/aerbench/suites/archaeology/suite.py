@@ -36,7 +36,7 @@ class Archaeology:
         return self.family.levels
 
     def budget(self, settings: Settings) -> Budget:
-        return self.family.budget(settings.level)
+        return self.family.budget(settings)
 
     def make(self, key: Key, settings: Settings) -> Task:
         return make_task(self.family, key, settings)

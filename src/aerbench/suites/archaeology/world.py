@@ -5,6 +5,17 @@ from dataclasses import dataclass
 
 from aerbench.blueprint import Blueprint, Field
 
+Domain = tuple[str, ...] | int
+"""What an input may be: one of these words, or any bytes up to this many."""
+
+
+@dataclass(frozen=True)
+class Step:
+    """One pass over the rules of a command."""
+
+    command: str
+    inputs: Mapping[str, str | bytes]
+
 
 @dataclass(frozen=True)
 class Mutation:
@@ -20,16 +31,26 @@ class World:
     """A file before any field is written over it."""
     header: int
     """How many leading bytes identify the format."""
-    ranges: Mapping[str, range]
-    """The values that each variable takes in play."""
-    inputs: Mapping[str, Mapping[str, tuple[str, ...]]]
-    """For each command that has rules: its inputs, and the values that each accepts."""
+    ends: Mapping[str, tuple[int, int]]
+    """The least and the greatest value that each stored variable, or each of its items, takes in play."""
+    inputs: Mapping[str, Mapping[str, Domain]]
+    """For each command that has rules."""
+    max_steps: int = 1
+    """The most steps in one run, which is as long as sealed state lives."""
     mutations: tuple[Mutation, ...] = ()
+
+    def values(self, name: str) -> range:
+        low, high = self.ends[name]
+        return range(low, high + 1)
+
+    def words(self, command: str, name: str) -> tuple[str, ...]:
+        domain = self.inputs[command][name]
+        return domain if isinstance(domain, tuple) else ()
 
     @property
     def variables(self) -> list[Field]:
         """The stored fields that hold state."""
-        return [field for field in self.blueprint.fields if field.name in self.ranges]
+        return [field for field in self.blueprint.fields if field.name in self.ends]
 
     @property
     def checksum(self) -> Field | None:
@@ -38,7 +59,11 @@ class World:
     @property
     def content_mask(self) -> int:
         """Every bit of a file but the checksum's."""
-        return (1 << 8 * len(self.blank)) - 1 & ~(self.checksum.mask if self.checksum else 0)
+        return ~(self.checksum.mask if self.checksum else 0)
+
+
+def ends_of(ranges: Mapping[str, range]) -> dict[str, tuple[int, int]]:
+    return {name: (values[0], values[-1]) for name, values in ranges.items()}
 
 
 def is_flag(values: range) -> bool:

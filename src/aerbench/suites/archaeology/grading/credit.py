@@ -1,7 +1,7 @@
 """Turns what was right into a score."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -12,12 +12,14 @@ class Marks:
     """Each adds 1 to the weight that the score is out of."""
     probe_share: float | None = None
     """The share of single probes that passed, which flatters an approximate answer."""
+    kind_shares: Mapping[str, float] = field(default_factory=dict)
+    """The same share for each kind of hidden test."""
 
     def score(self, given: Collection[str] = ()) -> float:
         """The share of the weight that is right, among the items that aren't `given`."""
         counted = {name: weight for name, weight in self.weights.items() if name not in given}
         earned = sum(weight for name, weight in counted.items() if name in self.right)
-        return earned / (sum(counted.values()) + self.false_claims)
+        return earned and earned / (sum(counted.values()) + self.false_claims)
 
     @property
     def perfect(self) -> bool:

@@ -1,69 +1,107 @@
 """Fidelity: which behaviours a reimplementation reproduces on the hidden cases."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 
-from aerbench.blueprint import Program
+from aerbench.blueprint import Field, Machine, Program
 from aerbench.core.environment import Observation
-from aerbench.core.invocation import Invocation
+from aerbench.core.invocation import MAX_FILE_BYTES, Invocation
 from aerbench.suites.archaeology.family import Family
 from aerbench.suites.archaeology.grading.credit import Marks, marks_of
-from aerbench.suites.archaeology.hidden import Case, Check, HiddenTests, same_bits
+from aerbench.suites.archaeology.grading.judgment import files_agree
+from aerbench.suites.archaeology.hidden import Case, Check, HiddenTests, text_of
 
 Runner = Callable[[Sequence[Invocation]], Sequence[Observation | None]]
 """None stands for a run that didn't finish."""
 
 
+@dataclass(frozen=True)
+class Referee:
+    """Says whether one run passes one check, for a submission and for a near miss alike."""
+
+    family: Family
+    truth: Program
+    cases: Sequence[Case]
+
+    def passes(self, check: Check, case: Case, seen: Observation | None) -> bool:
+        if seen is None or seen.status != case.status:
+            return False
+        if check.signed or check.at_most is not None or check.then is not None:
+            subject = self.family.subject(case.args) or ""
+            file = case.after(subject, seen.files)
+            if file is None or len(file) > (check.at_most or MAX_FILE_BYTES):
+                return False
+            if check.signed and not self._is_signed(file):
+                return False
+            if check.then is not None:
+                case = self.cases[check.then]
+                case = replace(case, before={**case.before, subject: file})
+                seen = self.truth.run(case.args, case.before)
+        return (
+            seen.status == case.status
+            and files_agree(check, case, seen.files)
+            and _lines(text_of(seen.stdout), check.topics) == _lines(case.stdout, check.topics)
+        )
+
+    def with_own_checksum(self, case: Case, seen: Observation | None) -> Case | None:
+        """The case again with the checksum that the program asked for, where it refused a sound file.
+
+        Without this a wrong checksum would fail every case, and not only those that test the checksum.
+        """
+        pattern, checksum = self.family.wanted_checksum, self._checksum
+        if not (seen and seen.status and not case.status and pattern and checksum):
+            return None
+        subject, wanted = self.family.subject(case.args), pattern.search(seen.stderr + seen.stdout)
+        if not wanted or subject is None or subject not in case.before:
+            return None
+        file, start = case.before[subject], checksum.offset or 0
+        value = int(wanted[1], 16).to_bytes(checksum.size, checksum.order)
+        mended = file[:start] + value + file[start + checksum.size :]
+        return replace(case, before={**case.before, subject: mended})
+
+    @cached_property
+    def _checksum(self) -> Field | None:
+        return next((field for field in self.truth.blueprint.fields if field.role == "checksum"), None)
+
+    @cached_property
+    def _machine(self) -> Machine:
+        return self.truth.machine(2**62, forgiving=True)
+
+    def _is_signed(self, file: bytes) -> bool:
+        if not self._checksum or self._checksum.mask >> 8 * len(file):
+            return False
+        self._machine.load(file)
+        return self._machine.store(file) == file
+
+
 def mark_fidelity(family: Family, truth: Program, tests: HiddenTests, run: Runner) -> Marks:
-    first = run([case.invocation for case in tests.cases])
+    referee = Referee(family, truth, tests.cases)
+    numbers = sorted({check.case for behaviour in tests.behaviours for check in behaviour.checks})
+    first = dict(zip(numbers, run([tests.cases[number].invocation for number in numbers]), strict=True))
     retries = {
         number: resigned
-        for number, (case, seen) in enumerate(zip(tests.cases, first, strict=True))
-        if seen and (resigned := _with_own_checksum(family, truth, case, seen))
+        for number, seen in first.items()
+        if (resigned := referee.with_own_checksum(tests.cases[number], seen))
     }
     second = dict(zip(retries, run([case.invocation for case in retries.values()]), strict=True))
+    by_kind: dict[str, list[bool]] = defaultdict(list)
 
     def passes(check: Check) -> bool:
         if check.case in retries and not check.signed:
-            return _passes(truth, check, retries[check.case], second[check.case])
-        return _passes(truth, check, tests.cases[check.case], first[check.case])
+            passed = referee.passes(check, retries[check.case], second[check.case])
+        else:
+            passed = referee.passes(check, tests.cases[check.case], first[check.case])
+        by_kind[check.kind].append(passed)
+        return passed
 
     probes = {behaviour.name: list(map(passes, behaviour.checks)) for behaviour in tests.behaviours}
-    return marks_of({behaviour.name: behaviour.weight for behaviour in tests.behaviours}, probes)
-
-
-def _with_own_checksum(family: Family, truth: Program, case: Case, seen: Observation) -> Case | None:
-    """The case again with the checksum that the program asked for, where it refused a sound file.
-
-    Without this a wrong checksum would fail every case, and not only those that test the checksum.
-    """
-    checksum = next((field for field in truth.blueprint.fields if field.role == "checksum"), None)
-    wanted = family.wanted_checksum.search(seen.stderr + seen.stdout)
-    if not (checksum and wanted and case.before and seen.status and not case.status):
-        return None
-    start = checksum.offset or 0
-    value = int(wanted[1], 16).to_bytes(checksum.size, checksum.order)
-    return replace(case, before=case.before[:start] + value + case.before[start + checksum.size :])
-
-
-def _passes(truth: Program, check: Check, case: Case, seen: Observation | None) -> bool:
-    if seen is None or seen.status != case.status:
-        return False
-    file = case.file_after(seen)
-    return (
-        same_bits(file, case.after, check.mask)
-        and _lines(seen.stdout.decode(errors="replace"), check.topics) == _lines(case.stdout, check.topics)
-        and (not check.signed or _is_signed(truth, file, case))
+    marks = marks_of({behaviour.name: behaviour.weight for behaviour in tests.behaviours}, probes)
+    return replace(
+        marks, kind_shares={kind: sum(passed) / len(passed) for kind, passed in sorted(by_kind.items())}
     )
 
 
 def _lines(output: str, topics: tuple[str, ...]) -> list[str]:
-    return [line for line in output.splitlines() if line.startswith(topics)]
-
-
-def _is_signed(truth: Program, file: bytes | None, case: Case) -> bool:
-    if file is None or case.after is None or len(file) != len(case.after):
-        return False
-    machine = truth.machine()
-    machine.load(file)
-    return machine.store(file) == file
+    return [line for line in output.splitlines() if line.startswith(topics)] if topics else []

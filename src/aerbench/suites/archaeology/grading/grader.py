@@ -54,6 +54,7 @@ class Grader:
                 for name, part in marks.items()
                 if part.probe_share is not None
             },
+            **{f"{kind}_share": share for kind, share in marks["fidelity"].kind_shares.items()},
         }
         return Scores(
             score=round(_mean(measured), _DIGITS),

@@ -3,13 +3,15 @@
 from collections.abc import Collection, Sequence
 
 from aerbench.blueprint import Machine
+from aerbench.core.files import Files
 from aerbench.suites.archaeology.family import Family
 from aerbench.suites.archaeology.grading.credit import Marks, marks_of
-from aerbench.suites.archaeology.hidden import HiddenTests, Step, same_bits
+from aerbench.suites.archaeology.hidden import Case, Check, HiddenTests, same_bits
+from aerbench.suites.archaeology.world import Step
 
 
 def play(machine: Machine, file: bytes, steps: Sequence[Step], without: Collection[int] = ()) -> bytes:
-    """The file that a specification predicts."""
+    """The file after these steps, in a run of its own."""
     machine.reset()
     machine.load(file)
     for step in steps:
@@ -17,15 +19,31 @@ def play(machine: Machine, file: bytes, steps: Sequence[Step], without: Collecti
     return machine.store(file)
 
 
+def files_agree(check: Check, case: Case, written: Files) -> bool:
+    return all(
+        same_bits(case.after(name, written), case.after(name), mask) for name, mask in check.bits.items()
+    )
+
+
 def mark_judgment(family: Family, tests: HiddenTests, machine: Machine) -> Marks:
-    rules = [behaviour for behaviour in tests.behaviours if behaviour.is_rule]
-    predicted = {}
-    for number in sorted({check.case for rule in rules for check in rule.checks}):
-        case = tests.cases[number]
-        if case.before is not None and (found := family.steps(case.args)):
-            predicted[number] = play(machine, case.before, found[1])
-    probes = {
-        rule.name: [same_bits(predicted[c.case], tests.cases[c.case].after, c.mask) for c in rule.checks]
-        for rule in rules
+    judged = {
+        behaviour.name: [check for check in behaviour.checks if check.bits and check.then is None]
+        for behaviour in tests.behaviours
+        if behaviour.judged
     }
-    return marks_of({rule.name: rule.weight for rule in rules}, probes)
+    numbers = sorted({check.case for checks in judged.values() for check in checks})
+    predicted = {
+        n: family.predict(machine, tests.cases[n].invocation) for n in numbers if not tests.cases[n].status
+    }
+    probes = {
+        name: [
+            files_agree(check, tests.cases[check.case], files)
+            for check in checks
+            if (files := predicted.get(check.case)) is not None
+        ]
+        for name, checks in judged.items()
+    }
+    weights = {
+        behaviour.name: behaviour.weight for behaviour in tests.behaviours if probes.get(behaviour.name)
+    }
+    return marks_of(weights, {name: probes[name] for name in weights})

@@ -1,7 +1,8 @@
 """Representation: which fields of a specification decode to the true values, aligned by their bytes."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from aerbench.blueprint import Field, Program, build_leniently
 from aerbench.suites.archaeology.grading.credit import Marks
@@ -9,55 +10,73 @@ from aerbench.suites.archaeology.hidden import HiddenTests
 from aerbench.suites.archaeology.spec import Spec
 
 
+@dataclass(frozen=True)
+class _Item:
+    """One stored integer. Items are what is aligned, so an array and its items listed apart are one claim."""
+
+    field: Field
+    index: int
+    values: Sequence[int]
+
+    @property
+    def bits(self) -> Iterator[int]:
+        field = self.field
+        one = replace(field, offset=0, count=None).mask
+        return (8 * field.offsets[self.index] + bit for bit in range(8 * field.size) if one >> bit & 1)
+
+
 def mark_representation(truth: Program, tests: HiddenTests, spec: Spec) -> Marks:
-    true_fields = [field for field in truth.blueprint.fields if field.name in tests.field_weights]
-    true_values, claimed_values = (
-        _decoded(truth, tests.probe_files),
-        _decoded(spec.program, tests.probe_files),
-    )
-    right: set[str] = set()
+    length = min(map(len, tests.probe_files))
+    true_items = [item for item in _items(truth, tests.probe_files) if item.field.name in tests.field_weights]
+    owners = {bit: number for number, item in enumerate(true_items) for bit in item.bits}
+    claims: dict[Field, list[_Item]] = defaultdict(list)
+    for item in _items(spec.program, tests.probe_files):
+        claims[item.field] += [item] if item.field.offsets[item.index] < length else []
+    matched: set[int] = set()
     false_claims = spec.overlapping
-    for claim in spec.program.blueprint.fields:
-        mask = claim.mask
-        touched = [field for field in true_fields if field.mask & mask]
-        matches = {
-            field.name
-            for field in touched
-            if field.role != "checksum" and _agree(field, true_values[field.name], claimed_values[claim.name])
-        }
-        if matches - right:
-            right |= matches
-        elif not _is_harmless(claim, touched):
+    for claim, items in claims.items():
+        near = [(item, n) for item in items for n in {owners[bit] for bit in item.bits if bit in owners}]
+        matches = {n for item, n in near if _agree(true_items[n], item)}
+        if matches - matched:
+            matched |= matches
+        elif not _is_harmless(claim, [true_items[n].field for _, n in near]):
             false_claims += 1
-    for field in true_fields:
-        if field.role == "checksum" and _signs(spec.program, field, tests.probe_files):
-            right.add(field.name)
-    return Marks(tests.field_weights, frozenset(right), false_claims)
+    missed = {item.field.name for number, item in enumerate(true_items) if number not in matched}
+    signed = {
+        item.field.name
+        for item in true_items
+        if item.field.role == "checksum" and _signs(spec.program, item.field, tests.probe_files)
+    }
+    return Marks(tests.field_weights, frozenset(tests.field_weights.keys() - missed | signed), false_claims)
 
 
 def _is_harmless(claim: Field, touched: Sequence[Field]) -> bool:
-    """Sealed state owns no bytes, a constant may own spare ones, and the checksum is judged on its formula."""
+    """A constant may own spare bytes, and the checksum is judged on its formula."""
     if claim.role == "checksum":
         return bool(touched) and all(field.role == "checksum" for field in touched)
-    return claim.offset is None or (claim.role == "constant" and not touched)
+    return claim.role == "constant" and not touched
 
 
-def _decoded(program: Program, files: Sequence[bytes]) -> dict[str, list[object]]:
+def _items(program: Program, files: Sequence[bytes]) -> Iterator[_Item]:
+    """Sealed state owns no bytes, so it has none."""
     machine = program.machine(forgiving=True)
-    values: dict[str, list[object]] = {field.name: [] for field in program.blueprint.fields}
+    rows: dict[Field, list[list[int]]] = {field: [] for field in program.blueprint.fields if field.offsets}
     for file in files:
         machine.reset()
         machine.load(file)
-        for name, column in values.items():
-            column.append(machine[name])
-    return values
+        for field, values in rows.items():
+            values.append(machine[field.name] if field.count else [machine[field.name]])
+    for field, values in rows.items():
+        yield from (_Item(field, index, column) for index, column in enumerate(zip(*values, strict=True)))
 
 
-def _agree(field: Field, truth: Sequence[object], claimed: Sequence[object]) -> bool:
+def _agree(truth: _Item, claim: _Item) -> bool:
     """No experiment can fix the zero or the direction of a variable that no screen shows."""
-    pairs = [(a, b) for a, b in zip(truth, claimed, strict=True) if isinstance(a, int) and isinstance(b, int)]
-    if field.shown_as or not pairs:
-        return truth == claimed
+    if truth.field.role == "checksum":
+        return False
+    if truth.field.shown_as:
+        return truth.values == claim.values
+    pairs = list(zip(truth.values, claim.values, strict=True))
     return len({a - b for a, b in pairs}) == 1 or len({a + b for a, b in pairs}) == 1
 
 

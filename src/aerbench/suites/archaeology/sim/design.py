@@ -1,6 +1,7 @@
 """The game's variables and rules at one level, before they are given a file format."""
 
 import ast
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -25,6 +26,7 @@ class Design:
     about: Mapping[str, str]
     fixed_ranges: Mapping[str, range]
     """Of the variables that no rule clamps."""
+    girls: int = 1
 
     @property
     def ranges(self) -> dict[str, range]:
@@ -33,7 +35,41 @@ class Design:
 
 
 @cache
-def base_design(level: int) -> Design:
+def base_design(level: int, scale: int) -> Design:
+    """Each step of scale adds a sister, with variables and rules of her own."""
+    first = _one_girl(level)
+    girls = [first, *(_sister(first, number) for number in range(2, scale + 1))]
+    return replace(
+        first,
+        fields=tuple(field for girl in girls for field in girl.fields),
+        rules=tuple(rule for girl in girls for rule in girl.rules),
+        about={name: text for girl in girls for name, text in girl.about.items()},
+        fixed_ranges={name: values for girl in girls for name, values in girl.fixed_ranges.items()},
+        girls=scale,
+    )
+
+
+def _sister(first: Design, number: int) -> Design:
+    def hers(code: str) -> str:
+        code = re.sub(r"'[^']*'|\w+", lambda word: word[0] + f"_{number}" * (word[0] in first.about), code)
+        return re.sub(r"print\(.", lambda start: f"{start[0]}Girl {number}: ", code)
+
+    return replace(
+        first,
+        fields=tuple(
+            replace(field, name=hers(field.name), shown_as=field.shown_as and f"{field.shown_as} {number}")
+            for field in first.fields
+        ),
+        rules=tuple(
+            Rule(f"{rule.name}_{number}", rule.command, hers(rule.when), hers(rule.do))
+            for rule in first.rules
+        ),
+        about={hers(name): text for name, text in first.about.items()},
+        fixed_ranges={hers(name): values for name, values in first.fixed_ranges.items()},
+    )
+
+
+def _one_girl(level: int) -> Design:
     base = yaml.load(files(__package__).joinpath("base.yaml").read_bytes(), yaml.CSafeLoader)
     kept = [entry for entry in base["variables"] if entry.get("level", _FULL_LEVEL) <= level]
     absent = {entry["name"] for entry in base["variables"] if entry not in kept}

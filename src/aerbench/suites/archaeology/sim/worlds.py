@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 
 from aerbench.blueprint import Blueprint, Field
 from aerbench.core.keys import Stream
+from aerbench.core.task import Settings
 from aerbench.suites.archaeology.mutations.checksums import PLAIN_SUM, Checksum, draw_checksum
 from aerbench.suites.archaeology.mutations.decoys import draw_decoys
 from aerbench.suites.archaeology.mutations.layout import lay_out, mutate_storage, permute
 from aerbench.suites.archaeology.mutations.rules import mutate_limits, mutate_rules, other_value
 from aerbench.suites.archaeology.sim.design import Design, base_design
 from aerbench.suites.archaeology.templates import render
-from aerbench.suites.archaeology.world import Mutation, World
+from aerbench.suites.archaeology.world import Mutation, World, ends_of
 
 MAX_MONTHS = 12
 """In one run, so that one action can't do the work of many."""
@@ -29,17 +30,17 @@ class _Format:
     checksum_field: Field
 
 
-def base_world(level: int) -> World:
-    design = base_design(level)
+def base_world(settings: Settings) -> World:
+    design = base_design(settings.level, settings.scale)
     fields, end = lay_out([(field,) for field in design.fields], _FIRST_OFFSET)
-    checksum = PLAIN_SUM if level >= _CHECKSUM_LEVEL else None
+    checksum = PLAIN_SUM if settings.level >= _CHECKSUM_LEVEL else None
     blank = (SIGNATURE + b"\x01").ljust(end + (_CHECKSUM_BYTES if checksum else 0), b"\0")
     return _assemble(design, _Format(fields, blank, checksum, _checksum_field(end)), ())
 
 
-def mutated_world(level: int, stream: Stream) -> World:
-    full = level >= _CHECKSUM_LEVEL
-    design, mutations = _mutated_design(base_design(level), stream, operators=full)
+def mutated_world(settings: Settings, stream: Stream) -> World:
+    full = settings.level >= _CHECKSUM_LEVEL
+    design, mutations = _mutated_design(base_design(settings.level, settings.scale), stream, operators=full)
     if full:
         design, added = _with_decoys(design, stream)
         mutations += added
@@ -111,13 +112,15 @@ def _assemble(design: Design, file_format: _Format, mutations: tuple[Mutation, .
         shown=[field for field in fields if field.shown_as],
         plans=design.plans,
         endings=design.endings,
+        girls=design.girls,
         max_months=MAX_MONTHS,
     )
     return World(
         blueprint=Blueprint(tuple(fields), design.rules, functions, inputs=("plan",)),
         blank=file_format.blank,
         header=header,
-        ranges=design.ranges,
+        ends=ends_of(design.ranges),
         inputs={"month": {"plan": design.plans}, "graduate": {}},
+        max_steps=MAX_MONTHS,
         mutations=mutations,
     )

@@ -4,8 +4,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
+from aerbench.blueprint import Rule
 from aerbench.core.keys import Stream
 from aerbench.suites.archaeology.examiner import Examiner
+from aerbench.suites.archaeology.hidden import Kind
 from aerbench.suites.archaeology.shapes import Bound, shape_of
 from aerbench.suites.archaeology.world import is_flag
 
@@ -20,6 +22,13 @@ class Region:
 
     values: Mapping[str, range] = field(default_factory=dict)
     choices: Mapping[str, frozenset[str]] = field(default_factory=dict)
+
+    def meets(self, other: "Region") -> bool:
+        return all(
+            ours.start < theirs.stop and theirs.start < ours.stop
+            for name, ours in self.values.items()
+            if (theirs := other.values.get(name))
+        ) and all(options & other.choices.get(name, options) for name, options in self.choices.items())
 
     def meet(self, other: "Region") -> "Region | None":
         values, choices = dict(self.values), dict(self.choices)
@@ -63,34 +72,40 @@ class Prober:
         self._rules = examiner.world.blueprint.rules
         self._shapes = [shape_of(rule) for rule in self._rules]
 
-    def regions(self, index: int) -> list[Region]:
-        """One region for each probe of the rule."""
+    def regions(self, index: int, stale: Rule | None) -> list[tuple[Kind, Region]]:
+        """One region for each probe of the rule. `stale` is the manual's version of it."""
         rivals = self._rivals(index)
-        variants = self._clamp_variants(index) if self._shapes[index].clamps else self._variants(index)
-        regions = [self._quieted(self._settled(index, region), rivals) for region in variants]
+        variants = list(self._variants(index, stale)) if not self._shapes[index].clamps else []
+        variants += [("boundary", region) for region in self._clamp_variants(index)]
+        regions = [(kind, self._quieted(self._settled(index, region), rivals)) for kind, region in variants]
         if self._shapes[index].settings:
-            regions.append(self._contested(index, rivals))
+            regions.append(("combination", self._contested(index, rivals)))
         return regions
 
     def _firing(self, index: int) -> Region:
         shape = self._shapes[index]
         return Region(
-            {bound.name: _ascending(bound.inside(self._world.ranges[bound.name])) for bound in shape.bounds},
+            {bound.name: _ascending(bound.inside(self._world.values(bound.name))) for bound in shape.bounds},
             {name: frozenset([choice]) for name, choice in shape.choices.items()},
         )
 
-    def _variants(self, index: int) -> Iterator[Region]:
+    def _variants(self, index: int, stale: Rule | None) -> Iterator[tuple[Kind, Region]]:
         firing, shape = self._firing(index), self._shapes[index]
-        yield from [firing] * (1 if shape.bounds else _PLAIN_PROBES)
+        old_edges = {bound.name: bound.edge for bound in shape_of(stale).bounds} if stale else {}
+        for _ in range(1 if shape.bounds else _PLAIN_PROBES):
+            yield "combination", firing
         for bound in shape.bounds:
-            values = self._world.ranges[bound.name]
+            values = self._world.values(bound.name)
             inside, outside = bound.inside(values), bound.outside(values)
-            yield firing.moved(bound.name, outside[:1])
+            yield "boundary", firing.moved(bound.name, outside[:1])
             if not is_flag(values):
-                yield firing.moved(bound.name, inside[:1])
-                yield firing.moved(bound.name, outside[len(outside) // 2 :])
+                yield "boundary", firing.moved(bound.name, inside[:1])
+                yield "negative_control", firing.moved(bound.name, outside[len(outside) // 2 :])
+                if old_edges.get(bound.name, values.stop) in values:
+                    yield "mutation", firing.moved(bound.name, _at(old_edges[bound.name]))
         for name, choice in shape.choices.items():
-            yield replace(firing, choices={**firing.choices, name: self._other_choices(index, name, choice)})
+            others = {name: self._other_choices(index, name, choice)}
+            yield "negative_control", replace(firing, choices={**firing.choices, **others})
 
     def _clamp_variants(self, index: int) -> Iterator[Region]:
         clamps = self._shapes[index].clamps
@@ -118,7 +133,7 @@ class Prober:
         """Starts what the rule changes where the change will show."""
         settings = self._shapes[index].settings
         for name in sorted(self._examiner.program.writes(index)):
-            values = self._world.ranges[name]
+            values = self._world.values(name)
             if name in settings:
                 start = _at(values[-1] if settings[name] == values[0] else values[0])
             else:
@@ -148,10 +163,10 @@ class Prober:
         shape = self._shapes[index]
         for name, choice in shape.choices.items():
             yield Region(choices={name: self._other_choices(index, name, choice)})
-        bounds: list[Bound] = sorted(shape.bounds, key=lambda bound: len(self._world.ranges[bound.name]))
+        bounds: list[Bound] = sorted(shape.bounds, key=lambda bound: len(self._world.values(bound.name)))
         for distance in (0.8, 0.4, 0.1, 0):
             for bound in bounds:
-                outside = bound.outside(self._world.ranges[bound.name])
+                outside = bound.outside(self._world.values(bound.name))
                 yield Region().moved(bound.name, outside[int(distance * len(outside)) :])
 
     def _contested(self, index: int, rivals: list[int]) -> Region:
@@ -165,4 +180,4 @@ class Prober:
         return region
 
     def _other_choices(self, index: int, name: str, choice: str) -> frozenset[str]:
-        return frozenset(self._world.inputs[self._rules[index].command][name]) - {choice}
+        return frozenset(self._world.words(self._rules[index].command, name)) - {choice}
