@@ -4,8 +4,9 @@ from aerbench.core.errors import InputError
 from aerbench.core.protocols import Suite
 from aerbench.suites.archaeology.sim import Sim
 from aerbench.suites.archaeology.suite import Archaeology
+from aerbench.suites.archaeology.vm import Vm
 
-SUITES: dict[str, Suite] = {"sim": Archaeology(Sim())}
+SUITES: dict[str, Suite] = {"sim": Archaeology(Sim()), "vm": Archaeology(Vm())}
 
 
 def suite_named(name: str) -> Suite:

@@ -85,5 +85,6 @@ def lay_out(slots: Sequence[Slot], start: int, gaps: Stream | None = None) -> tu
     offset = start + (gaps.between(1, 14) if gaps else 0)
     for slot in slots:
         fields += [replace(field, offset=offset) for field in slot]
-        offset += slot[0].size + (gaps.between(1, 3) if gaps and gaps.chance(_GAP_CHANCE) else 0)
+        offset += (slot[0].stride or slot[0].size) * (slot[0].count or 1)
+        offset += gaps.between(1, 3) if gaps and gaps.chance(_GAP_CHANCE) else 0
     return fields, offset + (gaps.between(1, 6) if gaps else 0)
