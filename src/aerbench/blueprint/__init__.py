@@ -2,7 +2,7 @@
 
 from aerbench.blueprint.errors import BlueprintError, Fault
 from aerbench.blueprint.machine import Machine
-from aerbench.blueprint.model import Blueprint, Field, Rule
+from aerbench.blueprint.model import Blueprint, Field, Rule, Step
 from aerbench.blueprint.program import Program, build, build_leniently
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "Machine",
     "Program",
     "Rule",
+    "Step",
     "build",
     "build_leniently",
 ]

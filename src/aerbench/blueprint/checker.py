@@ -16,8 +16,8 @@ from aerbench.blueprint.source import Piece, check_name, parse_definitions
 from aerbench.blueprint.tree import Shared, Type, Unit, Var
 
 
-def check(blueprint: Blueprint) -> tuple[Blueprint, Unit, list[str]]:
-    """The part of the blueprint that stands, its tree, and a message for each entry that fell."""
+def check(blueprint: Blueprint) -> tuple[Blueprint, Unit, Library, list[str]]:
+    """The part of the blueprint that stands, its tree, its names, and a message for each entry that fell."""
     return _Checker(blueprint).check()
 
 
@@ -34,7 +34,7 @@ class _Checker:
         )
         self.items_left = limits.TOTAL_COUNT
 
-    def check(self) -> tuple[Blueprint, Unit, list[str]]:
+    def check(self) -> tuple[Blueprint, Unit, Library, list[str]]:
         inputs = [each for each in map(self._declare_input, dict.fromkeys(self.blueprint.inputs)) if each]
         fields = self._capped(self.blueprint.fields, limits.FIELDS, "fields")
         declared = [(field, shared) for field in fields if (shared := self._declare_field(field))]
@@ -56,7 +56,8 @@ class _Checker:
             tuple(each.name for each in inputs),
         )
         names = [piece.name for piece in kept_pieces if piece.name in self.library.definitions]
-        return kept, link(self.library, names, inputs, kept_fields, kept_rules), self.problems
+        self.library.closed = True
+        return kept, link(self.library, names, inputs, kept_fields, kept_rules), self.library, self.problems
 
     def _capped(self, entries: tuple[T, ...], limit: int, what: str) -> tuple[T, ...]:
         if len(entries) > limit:

@@ -18,6 +18,12 @@ _Place = tuple[str, str]
 class Effects:
     reads: frozenset[str]
     writes: frozenset[str]
+    calls: frozenset[str]
+    """The functions that it reaches, as the tree names them."""
+    prints: bool
+
+    def __or__(self, other: "Effects") -> "Effects":
+        return Effects(self.reads | other.reads, self.writes | other.writes, self.calls | other.calls, self.prints or other.prints)
 
 
 def effects_of(start: Function, functions: Mapping[str, Function]) -> Effects:
@@ -30,7 +36,8 @@ def effects_of(start: Function, functions: Mapping[str, Function]) -> Effects:
             if isinstance(node, tree.Call) and node.function not in survey.reached:
                 survey.reached[node.function] = functions[node.function]
                 queue.append(functions[node.function])
-    return Effects(_named(+survey.reads), _named(survey.assigned | survey.changed_through_aliases()))
+    written = survey.assigned | survey.changed_through_aliases()
+    return Effects(_named(+survey.reads), _named(written), frozenset(survey.reached), survey.prints)
 
 
 def _named(variables: Iterable[str]) -> frozenset[str]:
@@ -43,6 +50,7 @@ class _Survey:
         self.reached: dict[str, Function] = {}
         self.reads: Counter[str] = Counter()
         """Mentions, less those that only name what is written."""
+        self.prints = False
         self.assigned: set[str] = set()
         self.changed: set[_Place] = set()
         self.aliases: dict[_Place, set[_Place]] = defaultdict(set)
@@ -61,6 +69,8 @@ class _Survey:
                 self._change(function, array, read=False)
             case tree.Op(name, args) if name in _CHANGED_ARGUMENT:
                 self._change(function, args[_CHANGED_ARGUMENT[name]], read=name in _ALSO_READ)
+            case tree.Op("say"):
+                self.prints = True
             case tree.Call(callee, args):
                 for parameter, value in zip(self.functions[callee].parameters, args, strict=True):
                     self.aliases[callee, parameter.name] |= _sources(function, value)

@@ -59,11 +59,19 @@ def rule_label(rule: Rule) -> str:
 
 def check_rule(library: Library, rule: Rule, number: int) -> Checked:
     """The rule's function returns whether it fired."""
+    with _part(Scope(library), "when"):
+        when = parse_expression(rule.when.strip() or "True")
+    with _part(Scope(library), "do"):
+        do = parse_block(rule.do)
+    return check_parsed_rule(library, rule, number, when, do)
+
+
+def check_parsed_rule(library: Library, rule: Rule, number: int, when: ast.expr, do: list[ast.stmt]) -> Checked:
     scope = Scope(library)
     with _part(scope, "when"):
-        test = condition(scope, parse_expression(rule.when)) if rule.when.strip() else ONE
+        test = condition(scope, when)
     with _part(scope, "do"):
-        body = Statements(scope, in_rule=True).branch(parse_block(rule.do))
+        body = Statements(scope, in_rule=True).branch(do)
     whole = (If((Branch(test, (*body, Return(ONE))),)), Return(ZERO))
     entry = Entry(rule_label(rule), scope.function(f"rule_{number}", whole, Type.INT), scope.cost)
     return Checked(frozenset(scope.needs.names), rule=entry)

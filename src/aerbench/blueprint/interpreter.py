@@ -1,12 +1,14 @@
 """Runs generated Python in a namespace of its own, on files in memory."""
 
-from collections.abc import Collection, Sequence
-from functools import cache
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cache, partial
 from types import CodeType
 from typing import Any
 
-from aerbench.blueprint.python_text import program_text, runtime_text
-from aerbench.blueprint.tree import Unit
+from aerbench.blueprint.model import Step
+from aerbench.blueprint.python_text import patch_text, program_text, runtime_text
+from aerbench.blueprint.runtime import RUN_STEPS
+from aerbench.blueprint.tree import Function, Unit
 from aerbench.core.environment import Observation
 from aerbench.core.files import Files
 
@@ -14,6 +16,8 @@ _BATCH = 8
 
 Namespace = dict[str, Any]
 """The globals of the runtime and of one program: its whole state."""
+Patch = Callable[[Namespace, Unit], Namespace]
+"""Gives the globals that are replaced for one run."""
 
 
 class MemoryDisk:
@@ -71,19 +75,48 @@ class Interpreter:
         space["reset"]()
         return space
 
-    def run(self, main: str, args: Sequence[str], files: Files, without: Collection[int]) -> Observation:
-        skipped = {self.unit.rules[index].function.name for index in without}
+    def run(
+        self, main: str, args: Sequence[str], files: Files, patch: Patch, steps: int = RUN_STEPS
+    ) -> tuple[Observation, int]:
+        """With the steps that it took."""
         try:
             space = self._idle.pop()
         except IndexError:
             space = self.namespace()
-        rules = {name: space[name] for name in skipped}
+        changed = patch(space, self.unit)
+        originals = {name: space.get(name) for name in changed}
         disk, output = MemoryDisk(files), bytearray()
         arguments = [each.encode(errors="surrogateescape") for each in args]
-        space.update(dict.fromkeys(skipped, lambda: False))
-        space.update(steps=space["RUN_STEPS"], disk=disk, output=output, arguments=arguments)
+        space.update(changed, steps=steps, disk=disk, output=output, arguments=arguments)
         status, message = space["outcome"](space[main])
-        space.update(rules)
+        taken = steps - space["steps"]
+        space.update(originals)
         space["reset"]()
         self._idle.append(space)
-        return Observation(bytes(output), message, status, disk.written)
+        return Observation(bytes(output), message, status, disk.written), taken
+
+
+def skipping(rules: Collection[int]) -> Patch:
+    return lambda _, unit: {unit.rules[index].function.name: bool for index in rules}
+
+
+def compiled_patch(functions: Sequence[Function], order: Mapping[int, int]) -> Patch:
+    """Other functions under the same names, and for some rules another rule in their turn."""
+    code = compile(patch_text(functions), "<variant>", "exec", dont_inherit=True)
+
+    def patch(space: Namespace, unit: Unit) -> Namespace:
+        changed = {unit.rules[turn].function.name: space[unit.rules[rule].function.name] for turn, rule in order.items()}
+        exec(code, space, changed)
+        return changed
+
+    return patch
+
+
+def noting(appliers: Mapping[bytes, str], inputs: Sequence[str], taken: list[Step]) -> Patch:
+    """Adds to `taken` each step that the run takes."""
+
+    def note(space: Namespace, command: bytes, apply: Callable[[], None]) -> None:
+        taken.append(Step(command.decode(), {name: bytes(space[f"g_{name}"]) for name in inputs}))
+        apply()
+
+    return lambda space, _: {name: partial(note, space, command, space[name]) for command, name in appliers.items()}

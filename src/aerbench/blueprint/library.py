@@ -54,6 +54,8 @@ def piece_label(piece: Piece) -> str:
 class Library:
     def __init__(self) -> None:
         self.depth = 0
+        self.closed = False
+        """Once the program is linked, it takes no more functions."""
         self.variables: dict[str, Var | Flaw] = {}
         self.constants: dict[str, Expr | Flaw] = {}
         self.definitions: dict[str, Piece] = {}
@@ -125,20 +127,39 @@ class Library:
     def instance(self, name: str, signature: Signature) -> Instance | Flaw:
         known = self.instances[name]
         if signature not in known:
+            if self.closed:
+                return Flaw("the program has no such function for these types.")
             if signature is not None and len(known) >= limits.SIGNATURES:
                 return Flaw(f"it is called with over {limits.SIGNATURES} mixes of types. Write one for each.")
             self._open.add(name)
             self.depth += _CALL_LEVELS
             piece = self.definitions[name]
-            known[signature] = found = attempt(lambda: self._check(piece, signature, f"f{len(known) or ''}_"))
+            known[signature] = found = attempt(lambda: self._check(piece.node, signature, f"f{len(known) or ''}_"))
             self.depth -= _CALL_LEVELS
             self._open.remove(name)
             if isinstance(found, Flaw) and isinstance(piece.node, ast.stmt):
                 found.line = (found.line or piece.node.lineno) + piece.lines_before
         return known[signature]
 
-    def _check(self, piece: Piece, signature: Signature, prefix: str) -> Instance:
-        node = piece.node
+    def functions_of(self, name: str) -> set[str]:
+        """The names that the tree has for a definition."""
+        return {found.function.name for _, found in self._in_use(name)}
+
+    def rechecked(self, node: ast.FunctionDef) -> tuple[Function, ...]:
+        """What would take the place of a definition's functions, were this its code."""
+        checked = []
+        for signature, old in self._in_use(node.name):
+            new = self._check(node, signature, old.function.name.removesuffix(node.name)).function
+            if new.result is not old.function.result:
+                raise Flaw("it returns another type.")
+            checked.append(new)
+        return tuple(checked)
+
+    def _in_use(self, name: str) -> list[tuple[Signature, Instance]]:
+        found = self.instances[name].items()
+        return [(types, each) for types, each in found if types is not None and isinstance(each, Instance)]
+
+    def _check(self, node: ast.stmt | Flaw, signature: Signature, prefix: str) -> Instance:
         assert isinstance(node, ast.FunctionDef)
         scope = Scope(self, typed=signature is not None)
         for index, parameter in enumerate(node.args.args):

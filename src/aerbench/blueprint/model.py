@@ -1,5 +1,6 @@
 """A blueprint: a program as data."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -58,6 +59,14 @@ class Rule:
     command: str
     when: str
     do: str
+
+
+@dataclass(frozen=True)
+class Step:
+    """One pass over the rules of a command."""
+
+    command: str
+    inputs: Mapping[str, str | bytes]
 
 
 @dataclass(frozen=True)

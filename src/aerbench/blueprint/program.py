@@ -1,7 +1,7 @@
 """A built blueprint, and the two ways to build one."""
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from aerbench.blueprint import limits
@@ -9,11 +9,13 @@ from aerbench.blueprint.c_text import c_text, rule_constants
 from aerbench.blueprint.checker import check
 from aerbench.blueprint.effects import Effects, effects_of
 from aerbench.blueprint.errors import BlueprintError
-from aerbench.blueprint.interpreter import Interpreter
+from aerbench.blueprint.interpreter import Interpreter, noting, skipping
+from aerbench.blueprint.library import Library
 from aerbench.blueprint.machine import Machine
-from aerbench.blueprint.model import Blueprint
+from aerbench.blueprint.model import Blueprint, Step
 from aerbench.blueprint.python_text import stand_alone_text
 from aerbench.blueprint.tree import Function, Unit
+from aerbench.blueprint.variants import Variant
 from aerbench.core.environment import Observation
 from aerbench.core.files import Files
 
@@ -30,31 +32,47 @@ def build(blueprint: Blueprint) -> "Program":
 
 def build_leniently(blueprint: Blueprint) -> tuple["Program", list[str]]:
     """Drops each broken field, rule or function, and whatever needs it, with a message for each."""
-    kept, unit, problems = check(blueprint)
-    return Program(kept, unit), problems
+    kept, unit, library, problems = check(blueprint)
+    return Program(kept, unit, library), problems
 
 
 class Program:
     """It keeps no state between runs, so threads may share it. A rule's index is into `blueprint.rules`."""
 
-    def __init__(self, blueprint: Blueprint, unit: Unit) -> None:
+    def __init__(self, blueprint: Blueprint, unit: Unit, library: Library) -> None:
+        self.library = library
+        self.fields = {field.name: field for field in blueprint.fields}
         self.blueprint = blueprint
-        self._unit = unit
+        self.unit = unit
         self._effects: dict[int, Effects] = {}
         self._upstream: dict[int, list[int]] = {}
-        self._commands: dict[str, list[int]] = defaultdict(list)
+        self.commands: dict[str, list[int]] = {}
         for index, rule in enumerate(blueprint.rules):
-            self._commands[rule.command].append(index)
+            self.commands.setdefault(rule.command, []).append(index)
 
     def __reduce__(self) -> tuple[Callable[[Blueprint], "Program"], tuple[Blueprint]]:
         return build, (self.blueprint,)
 
     def run(self, args: Sequence[str], files: Files, *, without: Collection[int] = ()) -> Observation:
         """Runs `main` from a fresh state. The observation's files are those that it wrote."""
-        return self._interpreter.run(self._main.name, args, files, without)
+        return self._interpreter.run(self._main.name, args, files, skipping(without))[0]
+
+    def run_variant(self, variant: Variant, args: Sequence[str], files: Files, steps: int) -> Observation:
+        return self._interpreter.run(self._main.name, args, files, variant.patch, steps)[0]
+
+    def run_counted(self, args: Sequence[str], files: Files) -> tuple[Observation, int]:
+        """With the steps that it took."""
+        return self._interpreter.run(self._main.name, args, files, skipping(()))
+
+    def trace(self, args: Sequence[str], files: Files) -> list[Step]:
+        """The commands that the run applies, each with the inputs that it finds."""
+        taken: list[Step] = []
+        patch = noting(self.library.commands, self.blueprint.inputs, taken)
+        self._interpreter.run(self._main.name, args, files, patch)
+        return taken
 
     def machine(self, steps: int = limits.MACHINE_STEPS, *, forgiving: bool = False) -> Machine:
-        return Machine(self._interpreter, self._commands, steps, forgiving)
+        return Machine(self._interpreter, self.commands, steps, forgiving)
 
     def to_python(self) -> str:
         """A stand-alone program, with the command line of the native target."""
@@ -62,46 +80,59 @@ class Program:
 
     def to_c(self, constants: Sequence[int] | None = None) -> str:
         """C99 source. `constants` takes the place of `Program.constants`, and changes nothing else."""
-        return c_text(self._unit, self._main, constants)
+        return c_text(self.unit, self._main, constants)
 
     @property
     def constants(self) -> tuple[int, ...]:
         """The table from which the C text reads the integer literals of the rules."""
-        return rule_constants(self._unit)
+        return rule_constants(self.unit)
 
     def reads(self, rule_index: int) -> frozenset[str]:
         """The fields and inputs that the rule's `when` or `do` may read."""
-        return self._effects_of(rule_index).reads
+        return self.effects(rule_index).reads
 
     def writes(self, rule_index: int) -> frozenset[str]:
-        return self._effects_of(rule_index).writes
+        return self.effects(rule_index).writes
+
+    def prints(self, rule_index: int) -> bool:
+        return self.effects(rule_index).prints
+
+    @cached_property
+    def beside_rules(self) -> Effects:
+        """Of all the code that a run reaches without going through a rule."""
+        emptied = {entry.function.name: replace(entry.function, body=()) for entry in self.unit.rules}
+        return effects_of(self._main, {**self.functions, **emptied})
+
+    @cached_property
+    def codec_calls(self) -> frozenset[str]:
+        return frozenset().union(*(effects_of(self.functions[name], self.functions).calls for name in ("load", "store")))
 
     def upstream(self, rule_index: int) -> list[int]:
         """The rules of its command, in order, that alone decide how one step leaves the variables that it writes."""
         if rule_index not in self._upstream:
             wanted, found = set(self.writes(rule_index)), []
-            for index in reversed(self._commands[self.blueprint.rules[rule_index].command]):
+            for index in reversed(self.commands[self.blueprint.rules[rule_index].command]):
                 if index == rule_index or not wanted.isdisjoint(self.writes(index)):
                     found.append(index)
                     wanted |= self.reads(index)
             self._upstream[rule_index] = found[::-1]
         return self._upstream[rule_index]
 
-    def _effects_of(self, index: int) -> Effects:
+    def effects(self, index: int) -> Effects:
         if index not in self._effects:
-            self._effects[index] = effects_of(self._unit.rules[index].function, self._functions)
+            self._effects[index] = effects_of(self.unit.rules[index].function, self.functions)
         return self._effects[index]
 
     @cached_property
-    def _functions(self) -> dict[str, Function]:
-        return {function.name: function for function in self._unit.functions}
+    def functions(self) -> dict[str, Function]:
+        return {function.name: function for function in self.unit.functions}
 
     @cached_property
     def _interpreter(self) -> Interpreter:
-        return Interpreter(self._unit)
+        return Interpreter(self.unit)
 
     @property
     def _main(self) -> Function:
-        if self._unit.main is None:
+        if self.unit.main is None:
             raise BlueprintError("functions: there is no main(). Define one, or run it with machine().")
-        return self._unit.main
+        return self.unit.main

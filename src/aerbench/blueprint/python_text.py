@@ -1,7 +1,7 @@
 """The Python back end. Nothing of the source appears in its text but prefixed names and literals."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -60,6 +60,13 @@ def program_text(unit: tree.Unit) -> str:
     return "\n\n\n".join(filter(None, [literals, reset, *functions])) + "\n"
 
 
+def patch_text(functions: Sequence[tree.Function]) -> str:
+    """Functions that take the place of some of a program's."""
+    writer = _Writer("PATCHED")
+    texts = [writer.function(function) for function in functions]
+    return "\n".join([*(f"{name} = {text}" for name, text in writer.literals.values()), *texts])
+
+
 def _start(shared: tree.Shared) -> str:
     if shared.var.type is Type.BYTES:
         return "Bytes()"
@@ -71,7 +78,8 @@ def _global(names: set[str]) -> list[str]:
 
 
 class _Writer:
-    def __init__(self) -> None:
+    def __init__(self, prefix: str = "LITERAL") -> None:
+        self.prefix = prefix
         self.literals: dict[int, tuple[str, str]] = {}
         """By identity, so that a long constant is written once, however often it is used."""
         self.assigned: set[str] = set()
@@ -181,7 +189,7 @@ class _Writer:
     def named(self, value: object, write: Callable[[], str]) -> str:
         if id(value) not in self.literals:
             text = write()
-            self.literals[id(value)] = f"LITERAL_{len(self.literals)}", text
+            self.literals[id(value)] = f"{self.prefix}_{len(self.literals)}", text
         return self.literals[id(value)][0]
 
     def operation(self, node: tree.Op) -> _Code:

@@ -1,147 +1,109 @@
-"""From a key to a task: the target, the hidden tests, a perfect submission and the controls."""
+"""From a key to a certified task: the target, the hidden tests, a perfect submission and the controls."""
 
-import ast
+from collections import Counter
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
-from functools import cache
+from dataclasses import replace
+from functools import lru_cache
 
-from aerbench.blueprint import Blueprint, Program, build
+from aerbench.blueprint import Program, build
 from aerbench.core import stored
+from aerbench.core.certificate import Certificate
 from aerbench.core.environment import Observation
 from aerbench.core.errors import BenchError
-from aerbench.core.files import Files, into
+from aerbench.core.files import into
 from aerbench.core.invocation import TARGET
-from aerbench.core.keys import Key, Stream
+from aerbench.core.keys import Key
 from aerbench.core.task import BRIEF, Card, Settings, Task, task_id
 from aerbench.sandbox.compiler import compile_c
 from aerbench.suites.archaeology import check
+from aerbench.suites.archaeology.answers import answer_of
+from aerbench.suites.archaeology.certificate.issuing import SOLUTION, issue
+from aerbench.suites.archaeology.certificate.mutants import Hunt, Tally
 from aerbench.suites.archaeology.examiner import Examiner
 from aerbench.suites.archaeology.family import Family
 from aerbench.suites.archaeology.grading import reimplementation
 from aerbench.suites.archaeology.grading.grader import Grader
 from aerbench.suites.archaeology.hidden import HiddenTests
-from aerbench.suites.archaeology.spec import SPEC, read_spec, write_spec
+from aerbench.suites.archaeology.spec import read_spec
 from aerbench.suites.archaeology.templates import render
-from aerbench.suites.archaeology.vetting import flaws
-from aerbench.suites.archaeology.world import Mutation
 
-BLUEPRINT = "blueprint.json"
+WORLD = "world.json"
 TESTS = "tests.json"
-MUTATIONS = "mutations.json"
+CERTIFICATE = "certificate.json"
 _MAX_DRAWS = 10
-_PROBE_FILES = 40
 _MAX_FIELD_WEIGHT = 3
 
 
-@dataclass(frozen=True)
-class Manifest:
-    mutations: tuple[Mutation, ...]
-    redraws: int
-
-
-class _Unfit(Exception):
-    pass
-
-
 def make_task(family: Family, key: Key, settings: Settings) -> Task:
-    """Draws until a task passes its vetting."""
+    """Draws until a task is certified."""
     card = Card(task_id(family.name, settings, key), family.name, settings, family.budget(settings))
-    reason = ""
-    for redraws in range(_MAX_DRAWS):
-        try:
-            return _draw(family, card, key.child(redraws), redraws)
-        except _Unfit as flaw:
-            reason = str(flaw)
-    raise BenchError(f"no fit {card.suite} task was found in {_MAX_DRAWS} draws: {reason}.")
+    redraws: list[str] = []
+    while len(redraws) < _MAX_DRAWS:
+        task, certificate = _draw(family, card, key.child(len(redraws)))
+        if certificate.certified:
+            record = stored.dump(replace(certificate, redraws=tuple(redraws)))
+            return replace(task, private={**task.private, CERTIFICATE: record})
+        redraws.append(certificate.flaws[0])
+    raise BenchError(f"no {card.suite} task was certified in {_MAX_DRAWS} draws: {redraws[-1]}.")
 
 
-def _draw(family: Family, card: Card, key: Key, redraws: int) -> Task:
+def _draw(family: Family, card: Card, key: Key) -> tuple[Task, Certificate]:
     settings = card.settings
     world = family.base(settings) if settings.base else family.mutated(settings, key.stream("mutations"))
     examiner = Examiner(world, settings)
+    truth, base = examiner.program, _base_program(family, settings)
     with ThreadPoolExecutor(1) as pool:
-        compiling = pool.submit(compile_c, examiner.program.to_c())
-        tests = _hidden_tests(family, examiner, key.stream("tests"), card.settings)
+        compiling = pool.submit(compile_c, truth.to_c())
+        tests, tally = _hidden_tests(family, examiner, key)
+        grader = _crediting_only_finds(Grader(family, truth, tests), [] if settings.base else [base])
         guess = build(family.mutated(settings, key.stream("guess")).blueprint)
+        solution = answer_of(truth)
+        scores = {SOLUTION: grader.score_of(truth, read_spec(solution, family.commands)), "random": grader.score_of(guess)}
         binary = compiling.result()
-    if flaw := next(flaws(Grader(family, examiner.program, tests), binary, guess), None):
-        raise _Unfit(flaw)
     private = {
         TARGET: binary,
-        BLUEPRINT: stored.dump(world.blueprint),
-        TESTS: stored.dump(tests),
-        MUTATIONS: stored.dump(Manifest(world.mutations, redraws)),
-        **into("solution", answer_of(examiner.program)),
-        **into("controls/memoriser", answer_of(_base_program(family, settings))),
+        WORLD: stored.dump(world),
+        TESTS: stored.dump(grader.tests),
+        **into(SOLUTION, solution),
+        **into("controls/memoriser", answer_of(base)),
         **into("controls/random", answer_of(guess)),
     }
-    brief = render(
-        "TASK.md.j2",
-        contract=family.contract(settings),
-        budget=card.budget,
-        limits=reimplementation,
-        check=check,
-    )
+    brief = render("TASK.md.j2", contract=family.contract(settings), budget=card.budget, limits=reimplementation, check=check)
     public = {
         BRIEF: brief.encode(),
         "MANUAL.md": family.manual(settings).encode(),
         **into("samples", family.samples(examiner, key.stream("samples"))),
     }
-    return Task(card, public, private)
+    return Task(card, public, private), issue(card, grader, examiner, binary, tally, scores)
 
 
-def answer_of(program: Program) -> Files:
-    """The submission of an agent that believes the target to be this program."""
-    blueprint = program.blueprint
-    return {
-        SPEC: write_spec(replace(blueprint, functions=_codecs(blueprint))),
-        f"{reimplementation.FOLDER}/main.py": program.to_python().encode(),
-    }
-
-
-def _codecs(blueprint: Blueprint) -> str:
-    """The definitions that fields and rules need, without the command line and the screens."""
-    texts = [text for field in blueprint.fields for text in (field.decode, field.encode) if text]
-    needed = _names("\n".join(texts + [text for rule in blueprint.rules for text in (rule.when, rule.do)]))
-    kept: list[str] = []
-    for definition in reversed(ast.parse(blueprint.functions).body):
-        match definition:
-            case ast.FunctionDef(name) | ast.Assign([ast.Name(name)]) if name in needed:
-                kept.insert(0, ast.unparse(definition) + "\n")
-                needed |= _names(kept[0])
-    return "\n".join(kept)
-
-
-def _names(code: str) -> set[str]:
-    return {node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)}
-
-
-@cache
+@lru_cache(16)
 def _base_program(family: Family, settings: Settings) -> Program:
     return build(family.base(settings).blueprint)
 
 
-def _hidden_tests(family: Family, examiner: Examiner, stream: Stream, settings: Settings) -> HiddenTests:
-    behaviours = tuple(family.behaviours(examiner, stream))
+def _hidden_tests(family: Family, examiner: Examiner, key: Key) -> tuple[HiddenTests, Tally]:
+    stream = key.stream("tests")
+    hunt = Hunt(family, examiner, family.behaviours(examiner, stream), key.stream("hunt"))
+    tally = hunt.run()
     probe_files = tuple(family.probe_files(examiner, stream))
-    tests = HiddenTests(tuple(examiner.cases), behaviours, probe_files, _field_weights(examiner), given={})
-    grader = Grader(family, examiner.program, tests)
-    nothing = read_spec({}, family.commands)
-    answers = [grader.mark(nothing, lambda calls: [Observation()] * len(calls))[0]]
-    if not settings.base:
-        answers.append(grader.mark_belief(_base_program(family, settings)))
-    given = {
-        name: tuple(sorted({item for marks in answers for item in marks[name].right})) for name in answers[0]
-    }
-    return replace(tests, given=given)
+    tests = HiddenTests(tuple(examiner.cases), hunt.behaviours, probe_files, _field_weights(examiner), given={})
+    return tests, replace(tally, killed=tally.killed + len(tally.aimed), aimed=[])
+
+
+def _crediting_only_finds(grader: Grader, recited: Sequence[Program]) -> Grader:
+    """What doing nothing or reciting these programs gets right earns no credit."""
+    nothing = read_spec({}, grader.family.commands)
+    answers = [grader.mark(nothing, lambda calls: [Observation()] * len(calls))[0], *map(grader.mark_belief, recited)]
+    given = {name: tuple(sorted({item for marks in answers for item in marks[name].right})) for name in answers[0]}
+    return replace(grader, tests=replace(grader.tests, given=given))
 
 
 def _field_weights(examiner: Examiner) -> dict[str, float]:
     """1, and 1 more for each rule that a field drives, up to a limit that the checksum also gets."""
     program, world = examiner.program, examiner.world
-    drivers = [program.reads(index) - program.writes(index) for index in range(len(world.blueprint.rules))]
-    weights = {
-        field.name: float(min(1 + sum(field.name in names for names in drivers), _MAX_FIELD_WEIGHT))
-        for field in world.variables
-    }
+    rules = range(len(world.blueprint.rules))
+    drives = Counter(name for index in rules for name in program.reads(index) - program.writes(index))
+    weights = {field.name: float(min(1 + drives[field.name], _MAX_FIELD_WEIGHT)) for field in world.variables}
     return {**weights, world.checksum.name: _MAX_FIELD_WEIGHT} if world.checksum else weights

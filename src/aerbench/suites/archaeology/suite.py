@@ -1,12 +1,14 @@
 """A family of programs as a suite."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TypeVar
 
-from aerbench.blueprint import Blueprint, build
+from aerbench.blueprint import build
 from aerbench.core import stored
 from aerbench.core.budget import Budget
+from aerbench.core.certificate import Certificate
 from aerbench.core.environment import Environment
 from aerbench.core.evidence import Evidence
 from aerbench.core.files import Tree
@@ -15,12 +17,18 @@ from aerbench.core.keys import Key
 from aerbench.core.protocols import Checked
 from aerbench.core.scores import Record, Scores
 from aerbench.core.task import Settings, Task
+from aerbench.suites.archaeology.certificate.issuing import SOLUTION, issue
+from aerbench.suites.archaeology.certificate.mutants import Hunt
 from aerbench.suites.archaeology.check import check_submission
+from aerbench.suites.archaeology.examiner import Examiner
 from aerbench.suites.archaeology.family import Family
-from aerbench.suites.archaeology.generator import BLUEPRINT, TESTS, make_task
+from aerbench.suites.archaeology.generator import CERTIFICATE, TESTS, WORLD, make_task
 from aerbench.suites.archaeology.grading.grader import Grader
 from aerbench.suites.archaeology.hidden import HiddenTests
 from aerbench.suites.archaeology.target import Target
+from aerbench.suites.archaeology.world import World
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -59,8 +67,20 @@ class Archaeology:
         return check_submission(self.family, submission, evidence, numbers, hidden, seconds_left)
 
     def grader(self, task: Task) -> Grader:
-        place = f"task {task.card.id}: private/"
-        truth = build(stored.load(Blueprint, task.secret_file(BLUEPRINT), name=place + BLUEPRINT))
-        return Grader(
-            self.family, truth, stored.load(HiddenTests, task.secret_file(TESTS), name=place + TESTS)
-        )
+        return Grader(self.family, build(_part(task, World, WORLD).blueprint), _part(task, HiddenTests, TESTS))
+
+    def certify(self, task: Task) -> Certificate:
+        """Trusts nothing that the generator recorded but its redraws, and grades each answer as an agent's is graded."""
+        examiner, tests = Examiner(_part(task, World, WORLD), task.card.settings), _part(task, HiddenTests, TESTS)
+        examiner.cases += tests.cases
+        grader = Grader(self.family, examiner.program, tests)
+        tally = Hunt(self.family, examiner, tests.behaviours, Key.from_secret(task.card.id).stream()).run()
+        controls = ["nothing", "random"] + ["memoriser"] * (not task.card.settings.base)
+        answers = {SOLUTION: task.solution, **{name: task.control(name) for name in controls}}
+        scores = {name: grader.grade(Tree(files), ()).score for name, files in answers.items()}
+        found = issue(task.card, grader, examiner, task.secret_file(TARGET), tally, scores)
+        return replace(found, redraws=_part(task, Certificate, CERTIFICATE).redraws)
+
+
+def _part(task: Task, kind: type[T], name: str) -> T:
+    return stored.load(kind, task.secret_file(name), name=f"task {task.card.id}: private/{name}")

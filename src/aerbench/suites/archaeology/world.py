@@ -4,17 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from aerbench.blueprint import Blueprint, Field
+from aerbench.blueprint import Step as Step  # TMP
 
 Domain = tuple[str, ...] | int
 """What an input may be: one of these words, or any bytes up to this many."""
-
-
-@dataclass(frozen=True)
-class Step:
-    """One pass over the rules of a command."""
-
-    command: str
-    inputs: Mapping[str, str | bytes]
 
 
 @dataclass(frozen=True)

@@ -64,16 +64,16 @@ class Grader:
             problems=shortened([*sorted(program.problems), *submission.problems, *spec.problems, *faults]),
         )
 
-    def mark_belief(self, program: Program) -> dict[str, Marks]:
+    def mark_belief(self, program: Program, spec: Spec | None = None) -> dict[str, Marks]:
         """The marks of an answer that takes the target to be this trusted program. It needs no sandbox."""
 
         def run(invocations: Sequence[Invocation]) -> list[Observation]:
             return [program.run(invocation.args, invocation.files) for invocation in invocations]
 
-        return self.mark(Spec(program, overlapping=0, problems=()), run)[0]
+        return self.mark(spec or Spec(program, overlapping=0, problems=()), run)[0]
 
-    def score_of(self, program: Program) -> float:
-        return _mean(self._counted(self.mark_belief(program)))
+    def score_of(self, program: Program, spec: Spec | None = None) -> float:
+        return round(_mean(self._counted(self.mark_belief(program, spec))), _DIGITS)
 
     def _counted(self, marks: Mapping[str, Marks]) -> dict[str, float]:
         return {name: part.score(self.tests.given[name]) for name, part in marks.items()}

@@ -1,0 +1,152 @@
+"""Formulas as SMT-LIB text, and the solver that takes them.
+
+Text, since the solver's Python objects cost thirty times as much to make.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any
+
+from aerbench.blueprint.runtime import wrap
+
+Term = str
+"""A literal, or the name of an unknown or of a definition. Equal terms have equal names."""
+
+WORD, TRUTH = "(_ BitVec 64)", "Bool"
+WORDS = f"(Array {WORD} {WORD})"
+TRUE, FALSE = "true", "false"
+_EFFORT = 20_000_000
+"""In the solver's own units, a few seconds' worth. Unlike a timeout, it gives one answer on every machine."""
+_FOLDED = {"bvadd": int.__add__, "bvsub": int.__sub__, "bvmul": int.__mul__}
+
+
+class GaveUp(Exception):
+    """Neither a proof nor a counterexample was found."""
+
+
+def word(value: int) -> Term:
+    return f"#x{value % 2**64:016x}"
+
+
+def known(term: Term) -> int | None:
+    return wrap(int(term[2:], 16)) if term.startswith("#x") else None
+
+
+ZERO, ONE = word(0), word(1)
+
+
+class Terms:
+    def __init__(self) -> None:
+        self._names: dict[tuple[str, ...], Term] = {}
+        self._lines: dict[Term, tuple[int, str, Sequence[Term]]] = {}
+        self._truths: dict[Term, Term] = {}
+
+    def unknown(self, name: str, sort: str) -> Term:
+        self._lines.setdefault(name, (len(self._lines), f"(declare-const {name} {sort})", ()))
+        return name
+
+    def make(self, sort: str, *parts: str) -> Term:
+        if parts not in self._names:
+            self._names[parts] = name = f"t{len(self._lines)}"
+            self._lines[name] = len(self._lines), f"(define-fun {name} () {sort} ({' '.join(parts)}))", parts[1:]
+        return self._names[parts]
+
+    def apply(self, operator: str, left: Term, right: Term) -> Term:
+        if operator in _FOLDED and (a := known(left)) is not None and (b := known(right)) is not None:
+            return word(_FOLDED[operator](a, b))
+        return self.make(WORD, operator, left, right)
+
+    def both(self, *terms: Term) -> Term:
+        return self._joined("and", terms, TRUE, FALSE)
+
+    def either(self, *terms: Term) -> Term:
+        return self._joined("or", terms, FALSE, TRUE)
+
+    def _joined(self, operator: str, terms: Sequence[Term], idle: Term, decisive: Term) -> Term:
+        if decisive in terms:
+            return decisive
+        left = [term for term in dict.fromkeys(terms) if term != idle]
+        return self.make(TRUTH, operator, *left) if left[1:] else left[0] if left else idle
+
+    def negated(self, term: Term) -> Term:
+        return FALSE if term == TRUE else TRUE if term == FALSE else self.make(TRUTH, "not", term)
+
+    def equal(self, left: Term, right: Term) -> Term:
+        if left == right or left[0] == right[0] == "#":
+            return TRUE if left == right else FALSE
+        return self.make(TRUTH, "=", left, right)
+
+    def differ(self, left: Term, right: Term) -> Term:
+        return self.negated(self.equal(left, right))
+
+    def less(self, left: Term, right: Term) -> Term:
+        if (a := known(left)) is not None and (b := known(right)) is not None:
+            return TRUE if a < b else FALSE
+        return self.make(TRUTH, "bvslt", left, right)
+
+    def within(self, term: Term, low: int, high: int) -> Term:
+        return self.negated(self.either(self.less(term, word(low)), self.less(word(high), term)))
+
+    def choice(self, test: Term, yes: Term, no: Term, sort: str = WORD) -> Term:
+        if test in (TRUE, FALSE) or yes == no:
+            return yes if test == TRUE else no
+        return self.make(sort, "ite", test, yes, no)
+
+    def number(self, truth: Term) -> Term:
+        term = self.choice(truth, ONE, ZERO)
+        self._truths[term] = truth
+        return term
+
+    def truth(self, number: Term) -> Term:
+        return self._truths.get(number) or self.differ(number, ZERO)
+
+    def item(self, array: Term, index: Term) -> Term:
+        return self.make(WORD, "select", array, index)
+
+    def array(self, items: Iterable[Term]) -> Term:
+        array = self.make(WORDS, f"(as const {WORDS})", ZERO)
+        for index, item in enumerate(items):
+            array = self.make(WORDS, "store", array, word(index), item)
+        return array
+
+    def needs(self, terms: Iterable[Term]) -> set[Term]:
+        """The unknowns and definitions that these stand on."""
+        queue, found = list(terms), set()
+        for term in queue:
+            if term in self._lines and term not in found:
+                found.add(term)
+                queue += self._lines[term][2]
+        return found
+
+    def solve(self, claim: Term, wanted: Sequence[Term] = ()) -> list[int] | None:
+        """Values of the wanted words with which the claim holds, or None where it is proved that it never does."""
+        if claim == FALSE:
+            return None
+        lines = [text for _, text, _ in sorted(self._lines[term] for term in self.needs([claim, *wanted]))]
+        answer = self._say("(push)", *lines, f"(assert {claim})", _CHECK)
+        try:
+            if answer == "sat":
+                values = self._say(f"(get-value ({' '.join(wanted)}))") if wanted else ""
+                return [wrap(int(digits, 16)) for digits in re.findall(r" #x(\w{16})\)", values)]
+        finally:
+            self._say("(pop)")
+        if answer != "unsat":
+            raise GaveUp("the solver reached its limit")
+        return None
+
+    def _say(self, *commands: str) -> str:
+        import z3
+
+        return str(z3.Z3_eval_smtlib2_string(self._context.ref(), "\n".join(commands))).strip()
+
+    @cached_property
+    def _context(self) -> Any:
+        import z3
+
+        context = z3.Context()
+        z3.Z3_eval_smtlib2_string(context.ref(), f"(set-option :rlimit {_EFFORT})")
+        return context
+
+
+_CHECK = "(check-sat-using (then simplify propagate-values solve-eqs smt))"
