@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from aerbench.core.keys import Stream
 from aerbench.suites.archaeology.examiner import Examiner
 from aerbench.suites.archaeology.hidden import ALL_LINES, Behaviour, Check, Kind, rule_behaviour
-from aerbench.suites.archaeology.vm.design import FLAGS
+from aerbench.suites.archaeology.vm.design import COMMAND, FLAGS
 from aerbench.suites.archaeology.vm.encoding import IDLE, MAX_INSTRUCTIONS, WORD_BYTES
 from aerbench.suites.archaeology.vm.probes import Probe, Prober
 from aerbench.suites.archaeology.vm.runs import STATE
@@ -77,8 +77,7 @@ def _outcomes(examiner: Examiner, index: int, probe: Probe) -> set[tuple[str, in
     machine.reset()
     for name, value in probe.values.items():
         machine[name] = value
-    machine["code"] = probe.code
-    outcomes = {("fired", int(index in machine.run_rules([0, index])))}
+    outcomes = {("fired", int(index in machine.apply(COMMAND, {"code": probe.code})))}
     for name in examiner.program.writes(index):
         outcomes.add((name, machine[name] if name in FLAGS else machine[name] != probe.values[name]))
     return outcomes
