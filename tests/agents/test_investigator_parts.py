@@ -6,15 +6,15 @@ from pathlib import Path
 import pytest
 import yaml
 
+from aerbench.agents.programs.investigator.checksum import candidates
+from aerbench.agents.programs.investigator.fields import Field, flipped
 from aerbench.agents.programs.investigator.sim.arithmetic import congruence, xor_key
-from aerbench.agents.programs.investigator.sim.checksum import candidates
-from aerbench.agents.programs.investigator.sim.fields import Field, flipped
 from aerbench.agents.programs.investigator.sim.inquiry import investigate
 from aerbench.agents.programs.investigator.sim.ordering import in_order
 from aerbench.agents.programs.investigator.sim.rules import Bound, Point
 from aerbench.agents.programs.investigator.sim.search import find_boundary, last_true, spoilers
 from aerbench.agents.programs.investigator.sim.submission import hand_in
-from aerbench.agents.programs.investigator.sim.target import Outcome, Target
+from aerbench.agents.programs.investigator.target import Outcome, Target
 from aerbench.agents.programs.static.guess import guess
 
 USAGE = "usage: target buy SAVE | look SAVE | use SAVE PLAN...\nplans (1 to 3 a run): heat wait\n"

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from . import sim
+from . import sim, vm
 
-_INQUIRIES = {"./target month ": sim.main}
+_INQUIRIES = {"./target month ": sim.main, "./target run ": vm.main}
 
 
 def main() -> None:

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from ..target import Target, run_program
 from .inquiry import investigate
 from .submission import hand_in
-from .target import Target, run_program
 
 
 def main() -> None:

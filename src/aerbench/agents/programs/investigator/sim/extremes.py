@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from .fields import Field, with_values
+from ..fields import Field, with_values
+from ..target import Run
 from .game import Game
 from .rules import Copy
-from .target import Run
 
 FLAG = range(2)
 _PAIRS = 32

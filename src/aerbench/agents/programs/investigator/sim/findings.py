@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from ..fields import Field
 from .extremes import FLAG
-from .fields import Field
 from .game import Game
 from .ordering import ordered_rules
 from .rules import Condition, Law, Rule

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from random import Random
 
-from .checksum import Envelope
-from .fields import Field, with_bytes
+from ..checksum import Envelope
+from ..fields import Field, with_bytes
+from ..target import Run, Stopped, Target
 from .interface import Interface
-from .target import Run, Stopped, Target
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from ..fields import ORDERS, Field, flipped, with_bytes
+from ..target import Run
 from .arithmetic import congruence, xor_key
-from .fields import ORDERS, Field, flipped, with_bytes
 from .game import Game
 from .rules import Turn
-from .target import Run
 
 _SURVEY_RUNS = 64
 _MIN_CHANGES = 3

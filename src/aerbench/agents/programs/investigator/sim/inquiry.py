@@ -2,7 +2,8 @@
 
 from random import Random
 
-from .checksum import learn_envelope
+from ..checksum import learn_envelope
+from ..target import Stopped, Target
 from .extremes import FLAG, find_code, find_copies, find_flags, range_of, survey_extremes
 from .findings import Findings
 from .game import Game
@@ -12,7 +13,6 @@ from .lab import Lab
 from .learner import learn
 from .ordering import stage_contests
 from .rules import Clamp, Condition, Law
-from .target import Stopped, Target
 from .theory import Theory
 from .visible import find_visible
 
@@ -21,7 +21,8 @@ def investigate(target: Target) -> Findings:
     findings, random = Findings(), Random(0)
     try:
         interface = learn_interface(target)
-        findings.game = game = Game(target, interface, learn_envelope(target, interface, random), random)
+        envelope = learn_envelope(target, interface.view, interface.start, random)
+        findings.game = game = Game(target, interface, envelope, random)
         findings.fields += find_visible(game)
         _map_state(game, findings)
         _study(findings, Lab(game, interface.play, findings.fields, findings.ranges))

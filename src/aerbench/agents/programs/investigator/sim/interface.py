@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from .target import Run, Stopped, Target
+from ..target import Run, Stopped, Target
 
 READING = re.compile(r"^(.+): (-?\d+)$", re.MULTILINE)
 

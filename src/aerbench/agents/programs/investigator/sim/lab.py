@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from .fields import Field, with_values
+from ..fields import Field, with_values
 from .game import Game
 from .rules import Point
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from .fields import Field
+from ..fields import Field
 from .findings import Findings, Procedure
 from .game import Game
 from .interface import READING

@@ -1,10 +1,10 @@
 """Writes the findings as `semantic_spec.yaml`."""
 
-import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from textwrap import indent
 
-from .fields import Field
+from ..entries import entry, section
+from ..fields import Field
 from .findings import Findings, Procedure
 
 _SURE = 0.98
@@ -15,17 +15,9 @@ _CONTRADICTED = 0.3
 def specification(findings: Findings, procedures: Sequence[Procedure]) -> str:
     checksum = findings.game.envelope.checksum if findings.game else None
     fields = [*findings.fields, *([checksum.field] if checksum else [])]
-    text = _section("fields", [_field(field) for field in fields])
-    text += _section("rules", [rule for procedure in procedures for rule in _rules(procedure, findings)])
+    text = section("fields", [_field(field) for field in fields])
+    text += section("rules", [rule for procedure in procedures for rule in _rules(procedure, findings)])
     return text + (f"functions: |\n{indent(checksum.definition(), '  ')}" if checksum else "")
-
-
-def _section(title: str, entries: Sequence[str]) -> str:
-    return f"{title}:{'' if entries else ' []'}\n" + "".join(entries)
-
-
-def _entry(items: Mapping[str, object]) -> str:
-    return "  - " + "    ".join(f"{key}: {json.dumps(value)}\n" for key, value in items.items())
 
 
 def _field(field: Field) -> str:
@@ -44,13 +36,13 @@ def _field(field: Field) -> str:
         items["encode"] = "checksum_of(data)"
     if field.label:
         items["shown_as"] = field.label
-    return _entry(items | {"role": field.role, "confidence": _SURE, "evidence": sorted(set(field.evidence))})
+    return entry(items | {"role": field.role, "confidence": _SURE, "evidence": sorted(set(field.evidence))})
 
 
 def _rules(procedure: Procedure, findings: Findings) -> Iterator[str]:
     for number, rule in enumerate(procedure.rules, 1):
         doubted = any(effect.name in procedure.doubtful for effect in rule.effects)
-        yield _entry(
+        yield entry(
             {
                 "name": f"{procedure.command}_{number}",
                 "command": procedure.command,

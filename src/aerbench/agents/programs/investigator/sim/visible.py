@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from .fields import ORDERS, Field, flipped, with_bytes
+from ..fields import ORDERS, Field, flipped, with_bytes
+from ..target import Run
 from .game import Game
 from .interface import READING
-from .target import Run
 
 _RESERVED = frozenset({"plan", "checksum", "clamp", "print", "min", "max", "raw", "value", "data"})
 

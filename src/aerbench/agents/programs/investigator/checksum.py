@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from random import Random
 
 from .fields import ORDERS, Field, flipped, with_bytes, with_values
-from .interface import Interface
 from .target import Run, Stopped, Target
 
 _WORD = re.compile(r"\b[0-9a-f]{4}\b")
@@ -59,9 +58,9 @@ def _rotated(byte: int, turn: int) -> int:
     return (byte << turn | byte >> 16 - turn) % _MODULUS
 
 
-def learn_envelope(target: Target, interface: Interface, random: Random) -> Envelope:
-    start = interface.start
-    runs = [target.run(interface.view, flipped(start, place)) for place in range(len(start))]
+def learn_envelope(target: Target, view: str, start: bytes, random: Random) -> Envelope:
+    """`view` is a command that opens a file, and `start` a file that it accepts."""
+    runs = [target.run(view, flipped(start, place)) for place in range(len(start))]
     damaged = {place: run for place, run in enumerate(runs) if run.status and _WORD.search(run.stderr)}
     header = tuple(place for place, run in enumerate(runs) if run.status and place not in damaged)
     if not damaged:
@@ -69,7 +68,7 @@ def learn_envelope(target: Target, interface: Interface, random: Random) -> Enve
     wanted = {place: int(_WORD.findall(run.stderr)[-1], 16) for place, run in damaged.items()}
     for checksum in candidates(start, wanted):
         files = [with_bytes(start, {place: random.randrange(256) for place in wanted}) for _ in range(3)]
-        if not any(target.run(interface.view, checksum.sign(file)).status for file in files):
+        if not any(target.run(view, checksum.sign(file)).status for file in files):
             evidence = (*(run.number for run in list(damaged.values())[:4]), target.actions)
             checksum = replace(checksum, field=replace(checksum.field, evidence=evidence))
             return Envelope(header, checksum, _complaint(next(iter(damaged.values()))))

@@ -1,11 +1,11 @@
 """Runs the target, numbers the experiments and never pays for the same one twice."""
 
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-_SAVE = Path("probe.sav")
+SAVE = Path("probe.sav")
 _REFUSED_BY_BENCH = 125
 
 
@@ -28,17 +28,21 @@ class Run(Outcome):
 
 
 Program = Callable[[str, bytes, tuple[str, ...]], Outcome]
-"""Takes a command, a save (empty for none) and plans."""
+"""Takes a command, a save (empty for none) and whatever else the run needs, such as plans."""
 
 
-def run_program(command: str, file: bytes, plans: tuple[str, ...]) -> Outcome:
+def run_on(file: bytes, args: Sequence[str]) -> Outcome:
+    """Runs the target with the file, if there is one, at `SAVE`."""
     if file:
-        _SAVE.write_bytes(file)
-    args = [command, str(_SAVE), *plans] if command else []
+        SAVE.write_bytes(file)
     done = subprocess.run(["./target", *args], capture_output=True, text=True, errors="replace", check=False)
-    after = _SAVE.read_bytes() if _SAVE.exists() else b""
-    _SAVE.unlink(missing_ok=True)
+    after = SAVE.read_bytes() if SAVE.exists() else b""
+    SAVE.unlink(missing_ok=True)
     return Outcome(done.returncode, done.stdout, done.stderr, after)
+
+
+def run_program(command: str, file: bytes, words: tuple[str, ...]) -> Outcome:
+    return run_on(file, [command, str(SAVE), *words] if command else [])
 
 
 class Target:
@@ -50,8 +54,8 @@ class Target:
     def actions(self) -> int:
         return len(self._runs)
 
-    def run(self, command: str, file: bytes = b"", plan: str = "") -> Run:
-        key = (command, file, (plan,) if plan else ())
+    def run(self, command: str, file: bytes = b"", *words: str) -> Run:
+        key = (command, file, tuple(filter(None, words)))
         if key not in self._runs:
             seen = self._program(*key)
             if seen.status == _REFUSED_BY_BENCH:
