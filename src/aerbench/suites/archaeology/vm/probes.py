@@ -53,6 +53,12 @@ class Prober:
         fixed["depth"] = stream.choice([0, 0, 1, 3, 6, 7, 7])
         return self._probe(op, a, b, self._edge(), regs, fixed)
 
+    def adjacent(self, op: int, step: int) -> Probe:
+        """On two registers whose words differ by `step`."""
+        regs = self._words(_REGISTERS)
+        regs[2] = (regs[1] + step) & 0xFFFF
+        return self._probe(op, 1, 2, 0, regs, {})
+
     def stopped(self, op: int, status: int) -> Probe:
         return self.plain(op, status=status)
 

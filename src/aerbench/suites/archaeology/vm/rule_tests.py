@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from aerbench.blueprint import Rule
 from aerbench.core.keys import Stream
 from aerbench.suites.archaeology.examiner import Examiner
 from aerbench.suites.archaeology.hidden import ALL_LINES, Behaviour, Check, Kind, rule_behaviour
@@ -49,6 +50,8 @@ def _opcode(examiner: Examiner, prober: Prober, index: int, controls: Cases) -> 
         *_recorded(examiner, prober, _edge_cases(examiner, prober, index, plain), "boundary"),
         *controls,
     ]
+    if _compares(rule):
+        cases += _recorded(examiner, prober, [prober.adjacent(op, step) for step in (-1, 0, 1)], "boundary")
     writes, state = examiner.program.writes(index), _state_mask(examiner)
     if writes.isdisjoint(FLAGS) or writes <= set(FLAGS):
         yield rule_behaviour(rule, _RESULT_WEIGHT, _checks(cases, state))
@@ -56,6 +59,10 @@ def _opcode(examiner: Examiner, prober: Prober, index: int, controls: Cases) -> 
         flags = _mask(examiner, FLAGS)
         yield rule_behaviour(rule, _RESULT_WEIGHT, _checks(cases, state & ~flags), "result")
         yield rule_behaviour(rule, 1, _checks(cases, flags, ()), "flags")
+
+
+def _compares(rule: Rule) -> bool:
+    return rule.name == "op_cmp" or ("regs[a]" in rule.when and "regs[b]" in rule.when)
 
 
 def _edge_cases(examiner: Examiner, prober: Prober, index: int, plain: Sequence[Probe]) -> Iterator[Probe]:
