@@ -1,14 +1,25 @@
 """Which rules of a command can affect one another, as far as their text shows."""
 
 import ast
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections import ChainMap, Counter
+from collections.abc import Container, Iterable, Mapping
+from dataclasses import dataclass
 
+from aerbench.blueprint.effects import Effects, effects_of
 from aerbench.blueprint.program import Program
 from aerbench.blueprint.source import parse_block, parse_expression
+from aerbench.blueprint.variants import Variant
 
 Demands = Mapping[str, object]
 """The values that a condition asks of variables, as in `op == 3 and ...`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Slice:
+    """Some rules of one command, and the variables that they use."""
+
+    rules: tuple[int, ...]
+    variables: tuple[str, ...]
 
 
 class Interplay:
@@ -16,9 +27,11 @@ class Interplay:
         self._program = program
         rules = program.blueprint.rules
         self.code = [
-            ast.If(parse_expression(rule.when.strip() or "True"), parse_block(rule.do), [], lineno=1) for rule in rules
+            ast.If(parse_expression(rule.when.strip() or "True"), parse_block(rule.do), [], lineno=1)
+            for rule in rules
         ]
         """Each rule as an `if`."""
+        self._slices: dict[object, Slice] = {}
         self._counted = [self._only_counted(code) for code in self.code]
         asked = [_asked(code.test) for code in self.code]
         self.selectors = {name for demands in asked for name in demands}
@@ -43,10 +56,39 @@ class Interplay:
         touched = reads | writes
         for other in others:
             shared = writes & program.reads(other) | touched & program.writes(other)
-            clashes = shared - (self._counted[index] & self._counted[other]) or (prints and program.prints(other))
+            clashes = shared - (self._counted[index] & self._counted[other]) or (
+                prints and program.prints(other)
+            )
             if clashes and not self.is_ruled_out(other, self.demands[index]):
                 return other
         return None
+
+    def bearing_on(self, variant: Variant) -> list[Slice]:
+        """For each place where a step of the variant might first go astray, the rules that bear on what follows.
+
+        Where those rules alone leave the two programs alike, so does the whole step.
+        """
+        program = self._program
+        patched = ChainMap({function.name: function for function in variant.functions}, program.functions)
+        changed = {
+            index: program.effects(index)
+            | effects_of(patched[program.unit.rules[index].function.name], patched)
+            for index in variant.rules
+        }
+        unsettled = any(self.selectors & each.writes for each in changed.values())
+        found = []
+        for places in [variant.rules] if variant.order else [(index,) for index in variant.rules]:
+            demands = [self.demands[index] for index in places]
+            demands += [self.demands_of(variant.condition)] if variant.condition else []
+            common = {} if unsettled else dict(set.intersection(*(set(each.items()) for each in demands)))
+            key = (places, *changed.items(), *sorted(common.items()))
+            if key not in self._slices:
+                rules = program.commands[program.blueprint.rules[places[0]].command]
+                possible = (index for index in rules if not (common and self.is_ruled_out(index, common)))
+                uses = {index: changed.get(index) or program.effects(index) for index in possible}
+                self._slices[key] = _slice(uses, changed)
+            found.append(self._slices[key])
+        return found
 
     def _only_counted(self, code: ast.If) -> set[str]:
         """The integers that a rule only adds to, in its own text. Additions commute."""
@@ -56,10 +98,30 @@ class Interplay:
         added = Counter(
             node.target.id
             for node in ast.walk(code)
-            if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name) and isinstance(node.op, ast.Add | ast.Sub)
+            if isinstance(node, ast.AugAssign)
+            and isinstance(node.target, ast.Name)
+            and isinstance(node.op, ast.Add | ast.Sub)
         )
         inputs = self._program.blueprint.inputs
         return {name for name, count in added.items() if names[name] == count and name not in inputs}
+
+
+def _slice(rules: Mapping[int, Effects], changed: Container[int]) -> Slice:
+    """The changed rules, those that they affect, those that print among these, and those that feed any of them."""
+    kept, touched = set(), set[str]()
+    for index, uses in rules.items():
+        if index in changed or not (touched.isdisjoint(uses.reads) and touched.isdisjoint(uses.writes)):
+            kept.add(index)
+            touched |= uses.writes
+    if printing := [index for index in kept if rules[index].prints]:
+        first, last = min(printing), max(printing)
+        kept.update(index for index, uses in rules.items() if uses.prints and first < index < last)
+    needed = set[str]()
+    for index in reversed(list(rules)):
+        if index in kept or not needed.isdisjoint(rules[index].writes):
+            kept.add(index)
+            needed |= rules[index].reads | rules[index].writes
+    return Slice(tuple(sorted(kept)), tuple(sorted(needed)))
 
 
 def _asked(condition: ast.expr) -> dict[str, object]:

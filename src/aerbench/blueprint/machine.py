@@ -1,14 +1,12 @@
 """Runs a blueprint's fields and rules without a `main`."""
 
 from collections.abc import Collection, Mapping, Sequence
-from copy import copy
 from types import MappingProxyType
 from typing import Any
 
 from aerbench.blueprint import limits
 from aerbench.blueprint.errors import Fault
 from aerbench.blueprint.interpreter import Interpreter, MemoryDisk
-from aerbench.blueprint.library import field_label
 from aerbench.blueprint.runtime import OUT_OF_STEPS, wrap
 from aerbench.blueprint.tree import Entry, Type
 
@@ -33,8 +31,6 @@ class Machine:
         self._unit = interpreter.unit
         self._commands = commands
         self._shared = {each.name: each for each in self._unit.shared}
-        self._integers = [each.var.name for each in self._unit.shared if each.var.type is Type.INT]
-        self._arrays = [each.var.name for each in self._unit.shared if each.var.type is not Type.INT]
         self._space = space = interpreter.namespace()
         self._errors = (space["Trap"], space["Exit"], *space["CAUSES"])
         self._noted: set[str] = set()
@@ -72,18 +68,6 @@ class Machine:
         self._space["reset"]()
         self._space.update(output=bytearray(), disk=MemoryDisk({}))
 
-    def state(self) -> object:
-        """Every field and input as it is now, for `restore`."""
-        return {name: copy(self._space[name]) for name in self._arrays}, [
-            self._space[name] for name in self._integers
-        ]
-
-    def restore(self, state: Any) -> None:
-        """Like `reset`, but back to this state."""
-        arrays, integers = state
-        self._space.update(zip(self._integers, integers, strict=True), output=bytearray())
-        self._space.update({name: copy(array) for name, array in arrays.items()})
-
     def load(self, data: bytes) -> None:
         self._run(self._unit.loaders, data)
 
@@ -91,14 +75,6 @@ class Machine:
         result = bytearray(data)
         self._run(self._unit.storers, result)
         return bytes(result)
-
-    def can_store(self, name: str, value: int, blank: bytes) -> bool:
-        """Whether the field, which isn't an array, comes back from a file as this value."""
-        self[name] = value
-        file = bytearray(blank)
-        self._run([entry for entry in self._unit.storers if entry.label == field_label(name)], file)
-        self._run([entry for entry in self._unit.loaders if entry.label == field_label(name)], file)
-        return bool(self[name] == value)
 
     def apply(
         self,
@@ -114,10 +90,7 @@ class Machine:
         for name, text in inputs.items():
             if name in self._shared and self._shared[name].var.type is Type.BYTES:
                 self[name] = text
-        return self.run_rules([index for index in self._commands.get(command, ()) if index not in without])
-
-    def run_rules(self, indices: Sequence[int]) -> list[int]:
-        """Like `apply`, for these rules in this order."""
+        indices = [index for index in self._commands.get(command, ()) if index not in without]
         rules = self._unit.rules
         return [indices[place] for place in self._run([rules[index] for index in indices])]
 

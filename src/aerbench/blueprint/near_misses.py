@@ -32,6 +32,11 @@ def near_misses(program: Program, interplay: Interplay) -> Iterator[Variant]:
         yield from maker.of_field(field)
 
 
+def moves(program: Program, interplay: Interplay) -> Iterator[Variant]:
+    """Those that only change the order of rules."""
+    return _Maker(program, interplay).of_order()
+
+
 class _Maker:
     def __init__(self, program: Program, interplay: Interplay) -> None:
         self._program = program
@@ -47,7 +52,11 @@ class _Maker:
 
     def _slips(self, code: ast.AST, own: Sequence[str] = ()) -> Iterator[Slip[ast.AST]]:
         """`own` are parameters, which hide fields of the same names."""
-        stored = [node.id for node in ast.walk(code) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)]
+        stored = [
+            node.id
+            for node in ast.walk(code)
+            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
+        ]
         local = dict.fromkeys([*own, *(name for name in stored if name not in self._library.variables)])
         names = {node.id for node in ast.walk(code) if isinstance(node, ast.Name)} - local.keys()
         neighbours = {name: self._neighbours[name] for name in names if name in self._neighbours}
@@ -63,11 +72,15 @@ class _Maker:
             checked = attempt(partial(check_parsed_rule, self._library, rule, index, new.test, new.body))
             if not isinstance(checked, Flaw) and checked.rule:
                 rebuilt = partial(self._with_rule, index, new)
-                yield Variant(rule_label(rule), slip.__str__, rebuilt, (index,), (checked.rule.function,), new.test)
+                yield Variant(
+                    rule_label(rule), slip.__str__, rebuilt, (index,), (checked.rule.function,), new.test
+                )
 
     def _with_rule(self, index: int, code: ast.If) -> Blueprint:
         rules = list(self._blueprint.rules)
-        rules[index] = replace(rules[index], when=ast.unparse(code.test), do="\n".join(map(ast.unparse, code.body)))
+        rules[index] = replace(
+            rules[index], when=ast.unparse(code.test), do="\n".join(map(ast.unparse, code.body))
+        )
         return replace(self._blueprint, rules=tuple(rules))
 
     def of_order(self) -> Iterator[Variant]:
@@ -91,13 +104,17 @@ class _Maker:
 
     def _with_order(self, order: dict[int, int]) -> Blueprint:
         rules = self._blueprint.rules
-        return replace(self._blueprint, rules=tuple(rules[order.get(turn, turn)] for turn in range(len(rules))))
+        return replace(
+            self._blueprint, rules=tuple(rules[order.get(turn, turn)] for turn in range(len(rules)))
+        )
 
     def of_functions(self) -> Iterator[Variant]:
         program = self._program
         for name, piece in self._library.definitions.items():
             node, instances = piece.node, self._library.functions_of(name)
-            rules = tuple(i for i in range(len(self._blueprint.rules)) if instances & program.effects(i).calls)
+            rules = tuple(
+                i for i in range(len(self._blueprint.rules)) if instances & program.effects(i).calls
+            )
             if not isinstance(node, ast.FunctionDef) or not (rules or instances & program.codec_calls):
                 continue
             outside = bool(instances & program.beside_rules.calls)
@@ -106,7 +123,9 @@ class _Maker:
                 functions = attempt(partial(self._library.rechecked, slip.whole))
                 if not isinstance(functions, Flaw):
                     rebuilt = partial(self._with_function, piece.text, slip.whole)
-                    yield Variant(f"function '{name}'", slip.__str__, rebuilt, rules, functions, outside_rules=outside)
+                    yield Variant(
+                        f"function '{name}'", slip.__str__, rebuilt, rules, functions, outside_rules=outside
+                    )
 
     def _with_function(self, text: str, node: ast.FunctionDef) -> Blueprint:
         return replace(self._blueprint, functions=self._blueprint.functions.replace(text, ast.unparse(node)))
@@ -120,7 +139,9 @@ class _Maker:
                 functions = tuple(entry.function for entry in entries if entry)
                 rebuilt = partial(self._with_field, new)
                 label = field_label(field.name)
-                yield Variant(label, change.__str__, rebuilt, (), functions, fields=(new,), outside_rules=True)
+                yield Variant(
+                    label, change.__str__, rebuilt, (), functions, fields=(new,), outside_rules=True
+                )
 
     def _other_fields(self, field: Field) -> Iterator[tuple[object, Field]]:
         """A bit has one owner, so a field is widened only over spare bits."""

@@ -14,6 +14,7 @@ from aerbench.blueprint.library import Library
 from aerbench.blueprint.machine import Machine
 from aerbench.blueprint.model import Blueprint, Step
 from aerbench.blueprint.python_text import stand_alone_text
+from aerbench.blueprint.rig import Rig
 from aerbench.blueprint.tree import Function, Unit
 from aerbench.blueprint.variants import Variant
 from aerbench.core.environment import Observation
@@ -45,6 +46,7 @@ class Program:
         self.blueprint = blueprint
         self.unit = unit
         self._effects: dict[int, Effects] = {}
+        self._variables: dict[tuple[int, ...], list[str]] = {}
         self._upstream: dict[int, list[int]] = {}
         self.commands: dict[str, list[int]] = {}
         for index, rule in enumerate(blueprint.rules):
@@ -74,6 +76,9 @@ class Program:
     def machine(self, steps: int = limits.MACHINE_STEPS, *, forgiving: bool = False) -> Machine:
         return Machine(self._interpreter, self.commands, steps, forgiving)
 
+    def rig(self) -> Rig:
+        return Rig(self._interpreter)
+
     def to_python(self) -> str:
         """A stand-alone program, with the command line of the native target."""
         return stand_alone_text(self._interpreter.text, self._main)
@@ -94,6 +99,12 @@ class Program:
     def writes(self, rule_index: int) -> frozenset[str]:
         return self.effects(rule_index).writes
 
+    def variables_of(self, rules: tuple[int, ...]) -> list[str]:
+        """All that these rules may read or write."""
+        if rules not in self._variables:
+            self._variables[rules] = sorted({name for i in rules for name in self.reads(i) | self.writes(i)})
+        return self._variables[rules]
+
     def prints(self, rule_index: int) -> bool:
         return self.effects(rule_index).prints
 
@@ -105,7 +116,9 @@ class Program:
 
     @cached_property
     def codec_calls(self) -> frozenset[str]:
-        return frozenset().union(*(effects_of(self.functions[name], self.functions).calls for name in ("load", "store")))
+        return frozenset().union(
+            *(effects_of(self.functions[name], self.functions).calls for name in ("load", "store"))
+        )
 
     def upstream(self, rule_index: int) -> list[int]:
         """The rules of its command, in order, that alone decide how one step leaves the variables that it writes."""

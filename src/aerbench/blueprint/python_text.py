@@ -8,6 +8,7 @@ from importlib.resources import files
 
 from aerbench.blueprint import tree
 from aerbench.blueprint.pruning import pruned
+from aerbench.blueprint.runtime import UNPAID_COMPARISON
 from aerbench.blueprint.tree import HIGHEST, LOWEST, Block, Expr, Type
 
 _DEFINITION = re.compile(r"^def (\w+).*\n(?: .*\n|\n)*", re.MULTILINE)
@@ -101,6 +102,15 @@ class _Writer:
             case tree.SetItem(value, array, index):
                 item = f"{self.loose(value).operand} & 255" if array.type is Type.BYTES else self.value(value)
                 return [f"{self.operand(array)}[{self.value(index)}] = {item}"]
+            case tree.Do(
+                tree.Op(
+                    "poke", (tree.Var(data), tree.Int(at), tree.Int(1), _, tree.Int(0), tree.Int(8), value)
+                )
+            ):
+                return [
+                    f"byte = {self.loose(value).operand} & 255",
+                    f"{data}[{at}] = byte if len({data}) > {at} else too_short()",
+                ]
             case tree.Do(value):
                 return [self.value(value)]
             case tree.If():
@@ -203,6 +213,18 @@ class _Writer:
             case "item" | "pick", (array, index):
                 bounds = (0, 255) if array.type is Type.BYTES else (LOWEST, HIGHEST)
                 return _Code(f"{self.operand(array)}[{self.value(index)}]", *bounds)
+            case "same", (left, tree.Text(text) as right) if len(text) < UNPAID_COMPARISON:
+                return _Code(f"{self.operand(left)} == {self.operand(right)}", 0, 1, atom=False)
+            case "peek", (
+                tree.Var(data),
+                tree.Int(at),
+                tree.Int(1),
+                _,
+                tree.Int(0),
+                tree.Int(8),
+                tree.Int(0),
+            ):
+                return _Code(f"{data}[{at}] if len({data}) > {at} else too_short()", 0, 255, atom=False)
             case "not", (value,):
                 return _Code(f"not {self.operand(value)}", 0, 1, atom=False)
             case "len", args:

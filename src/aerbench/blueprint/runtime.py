@@ -8,6 +8,9 @@ RUN_STEPS = 4_000_000
 ARRAY_BYTES = 2**20
 """The most that one array may hold. A list's item counts as 8 bytes."""
 
+UNPAID_COMPARISON = 32
+"""Arrays shorter than this are compared for no steps."""
+
 OUT_OF_STEPS = "too many steps"
 OUT_OF_RANGE = "index out of range"
 
@@ -208,7 +211,7 @@ def refill(array: list[int], items: list[int]) -> None:
 
 
 def same(left: Array, right: Array) -> bool:
-    if len(left) > 31 and len(left) == len(right):
+    if len(left) >= UNPAID_COMPARISON and len(left) == len(right):
         scan(left)
     return left == right
 
@@ -276,9 +279,13 @@ def digits(n: int, base: int, columns: int, zero: int) -> bytearray:
     return Bytes(form % (most(columns, 0), n))
 
 
+def too_short() -> int:
+    raise Trap("data too short")
+
+
 def peek(data: Data, offset: int, size: int, big: int, low: int, bits: int, signed: int) -> int:
     if offset + size > len(data):
-        raise Trap("data too short")
+        too_short()
     n = (
         data[offset]
         if size == 1
@@ -290,7 +297,7 @@ def peek(data: Data, offset: int, size: int, big: int, low: int, bits: int, sign
 
 def poke(data: bytearray, offset: int, size: int, big: int, low: int, bits: int, value: int) -> None:
     if offset + size > len(data):
-        raise Trap("data too short")
+        too_short()
     if bits < 8 * size:
         mask = (1 << bits) - 1 << low
         value = peek(data, offset, size, big, 0, 8 * size, 0) & ~mask | value << low & mask

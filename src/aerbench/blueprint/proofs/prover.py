@@ -5,12 +5,10 @@ and the program keeps the variables concerned within what a file can hold. Where
 unrolled, which is a proof too, since sealed state starts afresh in each.
 """
 
-from collections import ChainMap
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from aerbench.blueprint.effects import effects_of
 from aerbench.blueprint.interplay import Interplay
 from aerbench.blueprint.program import Program
 from aerbench.blueprint.proofs.execution import Execution
@@ -47,7 +45,7 @@ class Prover:
         if variant.outside_rules:
             return Verdict(doubt="the solver takes only rules")
         try:
-            questions = list(self._questions(variant))
+            questions = [part.rules for part in self._interplay.bearing_on(variant)]
             failed = next((each for each in questions if not self._holds(variant, each)), None)
             if failed is None:
                 return Verdict(equivalent=True)
@@ -57,40 +55,14 @@ class Prover:
         except GaveUp as reason:
             return Verdict(doubt=str(reason))
 
-    def _questions(self, variant: Variant) -> Iterator[list[int]]:
-        """For each rule where the first difference might arise, the rules that bear on that difference."""
-        program, interplay = self._program, self._interplay
-        patched = ChainMap({function.name: function for function in variant.functions}, program.functions)
-        effects = {i: effects_of(patched[program.unit.rules[i].function.name], patched) for i in variant.rules}
-        for changed in [variant.rules] if variant.order else [(index,) for index in variant.rules]:
-            demands = [interplay.demands[index] for index in changed]
-            demands += [interplay.demands_of(variant.condition)] if variant.condition else []
-            common = dict(set.intersection(*(set(each.items()) for each in demands)))
-            if any(interplay.selectors & each.writes for each in effects.values()):
-                common = {}
-            rules = program.commands[program.blueprint.rules[changed[0]].command]
-            rules = [index for index in rules if not interplay.is_ruled_out(index, common)]
-            uses = {i: program.effects(i) | effects[i] if i in effects else program.effects(i) for i in rules}
-            affected, touched = set(), set[str]()
-            for index in rules:
-                if index in effects or not touched.isdisjoint(uses[index].reads | uses[index].writes):
-                    affected.add(index)
-                    touched |= uses[index].writes
-            if printing := [index for index in affected if uses[index].prints]:
-                affected.update(i for i in rules if min(printing) < i < max(printing) and uses[i].prints)
-            needed = set[str]()
-            for index in reversed(rules):
-                if index in affected or not needed.isdisjoint(uses[index].writes):
-                    affected.add(index)
-                    needed |= uses[index].reads | uses[index].writes
-            yield sorted(affected)
-
     def _situation(self, *, any_step: bool) -> Situation:
         """The first step of a run, or else one at any point in it."""
         free = self._sealed | self._loose if any_step else set()
         return Situation(self._terms, self._program, self._scope, frozenset(free))
 
-    def _step(self, situation: Situation, variant: Variant, rules: Sequence[int]) -> tuple[Execution, Execution, Term]:
+    def _step(
+        self, situation: Situation, variant: Variant, rules: Sequence[int]
+    ) -> tuple[Execution, Execution, Term]:
         """Both programs after one step, and when none of the other rules with a condition has fired."""
         command = self._program.blueprint.rules[rules[0]].command
         truth, other = situation.begin(), situation.begin(variant.functions)
@@ -118,16 +90,28 @@ class Prover:
             assumed.add(name)
             for command, rules in self._program.commands.items():
                 if writers := [index for index in rules if name in self._program.writes(index)]:
-                    situation = self._situation(any_step=True)
-                    truth = situation.begin()
-                    situation.step(truth, command, self._program.upstream(writers[-1]))
-                    claim = situation.unstorable(truth, name)
-                    if self._terms.solve(claim) is not None:
+                    assumptions = self._keeps(command, writers[-1], name)
+                    if assumptions is None:
                         self._loose.add(name)
                         return False
-                    queue += situation.stored_in(claim)
+                    queue += assumptions
         self._kept |= assumed
         return True
+
+    def _keeps(self, command: str, last_writer: int, name: str) -> list[str] | None:
+        """The variables that must be storable before a step for this one to be after it. None if no such do."""
+        anything = Situation(self._terms, self._program, self._scope, frozenset(self._program.fields))
+        attempts = (
+            (anything, [last_writer]),
+            (self._situation(any_step=True), self._program.upstream(last_writer)),
+        )
+        for situation, rules in attempts:
+            truth = situation.begin()
+            situation.step(truth, command, rules)
+            claim = situation.unstorable(truth, name)
+            if self._terms.solve(claim) is None:
+                return situation.stored_in(claim)
+        return None
 
     def _one_step(self, variant: Variant, rules: Sequence[int]) -> Iterator[Witness]:
         situation = self._situation(any_step=False)
@@ -146,7 +130,9 @@ class Prover:
             if self._terms.solve(claim) is not None:
                 return Verdict(witnesses=situation.witnesses(claim, TRUE))
         if self._scope.max_steps > _MOST_UNROLLED:
-            raise GaveUp(f"no run of up to {_MOST_UNROLLED} steps tells them apart, and longer ones weren't tried")
+            raise GaveUp(
+                f"no run of up to {_MOST_UNROLLED} steps tells them apart, and longer ones weren't tried"
+            )
         return Verdict(equivalent=True)
 
     @cached_property

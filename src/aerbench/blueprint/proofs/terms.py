@@ -49,7 +49,11 @@ class Terms:
     def make(self, sort: str, *parts: str) -> Term:
         if parts not in self._names:
             self._names[parts] = name = f"t{len(self._lines)}"
-            self._lines[name] = len(self._lines), f"(define-fun {name} () {sort} ({' '.join(parts)}))", parts[1:]
+            self._lines[name] = (
+                len(self._lines),
+                f"(define-fun {name} () {sort} ({' '.join(parts)}))",
+                parts[1:],
+            )
         return self._names[parts]
 
     def apply(self, operator: str, left: Term, right: Term) -> Term:
@@ -124,7 +128,9 @@ class Terms:
         if claim == FALSE:
             return None
         lines = [text for _, text, _ in sorted(self._lines[term] for term in self.needs([claim, *wanted]))]
-        answer = self._say("(push)", *lines, f"(assert {claim})", _CHECK)
+        method = "smt" if any(WORDS in line for line in lines) else "bit-blast aig sat"
+        check = f"(check-sat-using (then simplify propagate-values solve-eqs {method}))"
+        answer = self._say("(push)", *lines, f"(assert {claim})", check)
         try:
             if answer == "sat":
                 values = self._say(f"(get-value ({' '.join(wanted)}))") if wanted else ""
@@ -147,6 +153,3 @@ class Terms:
         context = z3.Context()
         z3.Z3_eval_smtlib2_string(context.ref(), f"(set-option :rlimit {_EFFORT})")
         return context
-
-
-_CHECK = "(check-sat-using (then simplify propagate-values solve-eqs smt))"

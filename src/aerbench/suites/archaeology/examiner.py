@@ -21,6 +21,7 @@ class Examiner:
         self.masks = {field.name: field.mask for field in world.blueprint.fields}
         self.program = build(world.blueprint)
         self.cases: list[Case] = []
+        self.rig = self.program.rig()
         self.machine = self.program.machine(_LIFETIME_STEPS)
 
     def file(self, values: Values, blank: bytes | None = None) -> bytes:
@@ -72,7 +73,7 @@ class Examiner:
         return [*ends, *(self.any_file(stream) for _ in range(_PROBE_FILES - len(ends)))]
 
     def can_store(self, name: str, value: int) -> bool:
-        return self.machine.can_store(name, value, self.world.blank)
+        return self.rig.can_store(name, value, self.world.blank)
 
     def observe(self, invocation: Invocation, without: Collection[int] = ()) -> Case:
         """What the program does, if need be with some rules left out."""

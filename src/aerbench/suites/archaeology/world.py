@@ -31,6 +31,8 @@ class World:
     max_steps: int = 1
     """The most steps in one run, which is as long as sealed state lives."""
     mutations: tuple[Mutation, ...] = ()
+    details: str = ""
+    """What else the family needs to make its tests, in a form of its own."""
 
     def values(self, name: str) -> range:
         low, high = self.ends[name]

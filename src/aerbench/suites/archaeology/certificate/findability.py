@@ -1,46 +1,31 @@
 """Whether each rule shows in ordinary play, or once at most two fields are pushed to an extreme."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 from itertools import combinations, product
 
-from aerbench.blueprint import Fault, Step
 from aerbench.core.invocation import Invocation
 from aerbench.core.keys import Stream
+from aerbench.suites.archaeology.certificate.glance import Glance
 from aerbench.suites.archaeology.examiner import Examiner, Values
 from aerbench.suites.archaeology.family import Family
 
 _MOST_PUSHED = 2
 
 
-@dataclass(frozen=True)
-class _Play:
-    invocation: Invocation
-    subject: str
-    steps: Sequence[Step]
-    state: object
-    """As loaded from the subject; None where the run has none to load."""
-
-
 def unfindable(family: Family, examiner: Examiner, stream: Stream, actions: int | None) -> Iterator[str]:
     ordinary = family.ordinary(examiner, stream)
     if actions is not None and len(ordinary) > actions // 2:
         yield f"ordinary play takes {len(ordinary):,} actions, which is over half the budget"
-    plays = [_play(family, examiner, invocation) for invocation in ordinary]
+    glance = Glance(family, examiner)
+    plays = list(map(glance.start, ordinary))
     for index, rule in enumerate(examiner.world.blueprint.rules):
         own = [play for play in plays if any(step.command == rule.command for step in play.steps)]
         tries = ((play, pushed) for pushed in _pushes(examiner, index) for play in own)
-        if not any(_fires(examiner, index, *each) and _shows(examiner, index, *each) for each in tries):
+        runs = (
+            glance.edited(play, pushed) for play, pushed in tries if glance.may_matter(index, play, pushed)
+        )
+        if not any(_shows(examiner, index, run) for run in runs):
             yield f"rule {rule.name} can't be found: it shows neither in ordinary play nor with two fields at an extreme"
-
-
-def _play(family: Family, examiner: Examiner, invocation: Invocation) -> _Play:
-    subject, steps = family.subject(invocation.args) or "", examiner.program.trace(invocation.args, invocation.files)
-    if not steps or subject not in invocation.files:
-        return _Play(invocation, subject, steps, None)
-    examiner.machine.reset()
-    examiner.machine.load(invocation.files[subject])
-    return _Play(invocation, subject, steps, examiner.machine.state())
 
 
 def _pushes(examiner: Examiner, index: int) -> Iterator[Values]:
@@ -54,7 +39,10 @@ def _pushes(examiner: Examiner, index: int) -> Iterator[Values]:
         extremes = {name: _extremes(examiner, name) for name in names}
         for size in range(1, _MOST_PUSHED + 1):
             for chosen in (each for each in combinations(names, size) if not (wide and own.issuperset(each))):
-                yield from (dict(zip(chosen, values, strict=True)) for values in product(*map(extremes.__getitem__, chosen)))
+                yield from (
+                    dict(zip(chosen, values, strict=True))
+                    for values in product(*map(extremes.__getitem__, chosen))
+                )
 
 
 def _feeding(examiner: Examiner, names: frozenset[str]) -> frozenset[str]:
@@ -71,24 +59,5 @@ def _extremes(examiner: Examiner, name: str) -> list[int | list[int]]:
     return [examiner.extreme(field, 1), examiner.extreme(field, 0), *beyond]
 
 
-def _fires(examiner: Examiner, index: int, play: _Play, pushed: Mapping[str, int | Sequence[int]]) -> bool:
-    """A quick look, on the rules alone, that spares most whole runs."""
-    machine = examiner.machine
-    if play.state is None:
-        return not pushed
-    machine.restore(play.state)
-    for name, value in {**pushed, **play.steps[0].inputs}.items():
-        machine[name] = value
-    try:
-        if not play.steps[1:]:
-            return index in machine.run_rules(examiner.program.upstream(index))
-        return any(index in machine.apply(step.command, step.inputs) for step in play.steps)
-    except Fault:
-        return False
-
-
-def _shows(examiner: Examiner, index: int, play: _Play, pushed: Values) -> bool:
-    run = play.invocation
-    if pushed:
-        run = Invocation(run.args, {**run.files, play.subject: examiner.edited(run.files[play.subject], pushed)})
+def _shows(examiner: Examiner, index: int, run: Invocation) -> bool:
     return examiner.observe(run) != examiner.observe(run, without=[index])

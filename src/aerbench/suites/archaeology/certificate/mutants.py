@@ -1,15 +1,18 @@
 """Runs every near miss against the hidden tests, and aims a new test at each that passes them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 from aerbench.blueprint.interplay import Interplay
 from aerbench.blueprint.near_misses import near_misses
 from aerbench.blueprint.variants import Variant
 from aerbench.core.environment import Observation
 from aerbench.core.keys import Stream
+from aerbench.suites.archaeology.certificate.glance import Glance
 from aerbench.suites.archaeology.certificate.killers import killer
+from aerbench.suites.archaeology.certificate.moves import Moves
 from aerbench.suites.archaeology.certificate.search import Equivalent, Found, Search, Trial
 from aerbench.suites.archaeology.examiner import Examiner
 from aerbench.suites.archaeology.family import Family
@@ -32,17 +35,25 @@ class Tally:
 
 
 class Hunt:
-    def __init__(self, family: Family, examiner: Examiner, behaviours: Sequence[Behaviour], stream: Stream) -> None:
+    def __init__(
+        self, family: Family, examiner: Examiner, behaviours: Sequence[Behaviour], stream: Stream
+    ) -> None:
         self._family = family
         self._examiner = examiner
         self._rules = examiner.world.blueprint.rules
         self._referee = Referee(family, examiner.program, examiner.cases)
         self._interplay = Interplay(examiner.program)
+        self._glance = Glance(family, examiner)
         self._search = Search(family, examiner, self._interplay, stream)
         self._behaviours = {behaviour.name: behaviour for behaviour in behaviours}
         self._own: dict[str | None, list[str]] = defaultdict(list)
         for behaviour in behaviours:
             self._own[behaviour.rule].append(behaviour.name)
+        cases = [
+            sorted({c.case for name in self._own[rule.name] for c in self._behaviours[name].checks})
+            for rule in self._rules
+        ]
+        self._moves = Moves(examiner, self._glance, self._interplay, cases)
         self._trials: dict[int, Trial] = {}
         self._numbers: dict[Trial, int] = {}
         self._queues: dict[object, list[Check]] = {}
@@ -58,7 +69,7 @@ class Hunt:
             if self._is_killed(variant):
                 tally.killed += 1
                 continue
-            found = self._search.settle(variant)
+            found = self._search.settle(variant, self._leads(variant) if variant.order else ())
             if isinstance(found, Equivalent):
                 tally.equivalent.append(str(variant))
             elif not isinstance(found, Found):
@@ -73,13 +84,26 @@ class Hunt:
         """The check that killed the last near miss of the same code is tried first."""
         queue = self._queue(variant)
         tried: dict[tuple[int, bool], tuple[Case, Observation]] = {}
-        for place, check in enumerate(queue):
-            if self._kills(check, variant, tried):
-                queue.insert(0, queue.pop(place))
+        parts = [] if variant.outside_rules else self._interplay.bearing_on(variant)
+        for check in self._near(variant, queue) if variant.order else queue:
+            failed = self._glance.fails(check, variant, parts[0]) if len(parts) == 1 else None
+            if self._kills(check, variant, tried) if failed is None else failed:
+                queue.insert(0, queue.pop(next(place for place, each in enumerate(queue) if each is check)))
                 return True
         return False
 
-    def _kills(self, check: Check, variant: Variant, tried: dict[tuple[int, bool], tuple[Case, Observation]]) -> bool:
+    def _near(self, move: Variant, checks: Sequence[Check]) -> Iterator[Check]:
+        """Those that may notice the move."""
+        bits = sum(self._examiner.masks.get(name, 0) for name in self._moves.concerned(move))
+        shows = cache(lambda case: self._moves.may_show(move, self._glance.start_of(case), {}))
+        for check in checks:
+            start = self._glance.start_of(check.case)
+            if (not start.is_one_step or check.bits.get(start.subject, bits) & bits) and shows(check.case):
+                yield check
+
+    def _kills(
+        self, check: Check, variant: Variant, tried: dict[tuple[int, bool], tuple[Case, Observation]]
+    ) -> bool:
         key = (check.case, check.signed)
         if key not in tried:
             trial = self._trial(check.case)
@@ -91,13 +115,24 @@ class Hunt:
         if self._referee.passes(check, case, seen):
             return False
         # A specification needn't print, so where a rule's mistake shows in a file, a check must see it there.
-        by_words_alone = seen.status == case.status and check.then is None and files_agree(check, case, seen.files)
-        return variant.outside_rules or not by_words_alone or Case.of(case.invocation, seen).changed == case.changed
+        by_words_alone = (
+            seen.status == case.status and check.then is None and files_agree(check, case, seen.files)
+        )
+        return (
+            variant.outside_rules
+            or not by_words_alone
+            or Case.of(case.invocation, seen).changed == case.changed
+        )
 
     def _trial(self, number: int) -> Trial:
         if number not in self._trials:
-            self._trials[number] = Trial.of(self._examiner, self._examiner.cases[number].invocation)
+            self._trials[number] = trial = Trial.of(self._examiner, self._examiner.cases[number].invocation)
+            self._numbers[trial] = number
         return self._trials[number]
+
+    def _leads(self, move: Variant) -> Iterator[Trial]:
+        yield from map(self._trial, self._moves.own_cases(move))
+        yield from filter(None, [self._moves.shared_trial(move)])
 
     def _queue(self, variant: Variant) -> list[Check]:
         """The checks that may kill it. A mistake in one rule must cost that rule, and not merely something."""
@@ -105,7 +140,9 @@ class Hunt:
         everything = variant.outside_rules or not (variant.order or all(owners))
         key = None if everything else FINE_POINTS if variant.order else variant.rules
         if key not in self._queues:
-            names: Iterable[str] = [name for own in owners for name in own] + [FINE_POINTS] * (len(owners) > 1)
+            names: Iterable[str] = [name for own in owners for name in own] + [FINE_POINTS] * (
+                len(owners) > 1
+            )
             if everything or variant.order:
                 names = reversed(self._behaviours) if everything else [FINE_POINTS]
             behaviours = [self._behaviours[name] for name in names if name in self._behaviours]
@@ -122,12 +159,18 @@ class Hunt:
         concerned = {name for index in rules for name in examiner.program.writes(index)}
         subject = self._family.subject(found.wrong.args)
         check = killer(examiner, self._numbers[found.trial], subject, found.wrong, concerned)
-        own = [] if found.rule is None else [self._behaviours[name] for name in self._own[self._rules[found.rule].name]]
+        own = (
+            []
+            if found.rule is None
+            else [self._behaviours[name] for name in self._own[self._rules[found.rule].name]]
+        )
         if own:
             home = _nearest(own, check)
             home = replace(home, checks=(*home.checks, check))
         elif FINE_POINTS in self._behaviours:
-            home = replace(self._behaviours[FINE_POINTS], checks=(*self._behaviours[FINE_POINTS].checks, check))
+            home = replace(
+                self._behaviours[FINE_POINTS], checks=(*self._behaviours[FINE_POINTS].checks, check)
+            )
         else:
             home = Behaviour(FINE_POINTS, _FINE_WEIGHT, (check,), judged=True)
         self._behaviours[home.name] = home
@@ -139,6 +182,10 @@ def _nearest(parts: Sequence[Behaviour], check: Check) -> Behaviour:
     """Of a rule's behaviours, the one that already answers for the most of these bits."""
 
     def overlap(part: Behaviour) -> int:
-        return max((each.bits.get(name, 0) & mask).bit_count() for each in part.checks for name, mask in check.bits.items())
+        return max(
+            (each.bits.get(name, 0) & mask).bit_count()
+            for each in part.checks
+            for name, mask in check.bits.items()
+        )
 
     return max(parts, key=overlap) if check.bits else parts[0]

@@ -1,8 +1,8 @@
 """Looks for a run that tells a near miss from the truth, or for a proof that there is none."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import count, islice
+from itertools import chain, count, islice, repeat
 
 from aerbench.blueprint.interplay import Interplay
 from aerbench.blueprint.proofs import Prover, Scope, Witness
@@ -36,7 +36,9 @@ class Trial:
 
     def run(self, examiner: Examiner, variant: Variant, case: Case | None = None) -> Observation:
         case = case or self.case
-        return examiner.program.run_variant(variant, case.args, case.before, min(_PATIENCE * self.steps, RUN_STEPS))
+        return examiner.program.run_variant(
+            variant, case.args, case.before, min(_PATIENCE * self.steps, RUN_STEPS)
+        )
 
 
 @dataclass(frozen=True)
@@ -67,10 +69,11 @@ class Search:
         self._prover = Prover(examiner.program, interplay, Scope(world.inputs, world.max_steps, world.ends))
         self._pools: dict[int | None, tuple[list[Trial], Iterator[Invocation]]] = {}
 
-    def settle(self, variant: Variant) -> Found | Equivalent | Undecided:
-        """The family's own experiments come first, as they keep other rules out of the way."""
+    def settle(self, variant: Variant, leads: Iterable[Trial] = ()) -> Found | Equivalent | Undecided:
+        """After any `leads`, the family's own experiments come first, as they keep other rules out of the way."""
         trials = self._trials(variant)
-        if found := self._first_apart(variant, islice(trials, _FIRST_TRIES)):
+        first = chain(zip(leads, repeat(None)), islice(trials, _FIRST_TRIES))
+        if found := self._first_apart(variant, first):
             return found
         verdict = self._prover.decide(variant)
         if verdict.equivalent:
@@ -116,4 +119,6 @@ class Search:
         if case.status or len(file) < len(self._examiner.world.blank) or mask >> 8 * len(file):
             return None
         bits = int.from_bytes(file, "little") ^ int.from_bytes(self._stream.take(len(file))) & mask
-        return Invocation(case.args, {**case.before, subject: self._examiner.edited(bits.to_bytes(len(file), "little"), {})})
+        return Invocation(
+            case.args, {**case.before, subject: self._examiner.edited(bits.to_bytes(len(file), "little"), {})}
+        )

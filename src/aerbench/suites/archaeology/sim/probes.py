@@ -24,6 +24,7 @@ class Region:
     choices: Mapping[str, frozenset[str]] = field(default_factory=dict)
 
     def meets(self, other: "Region") -> bool:
+        """Quickest on the region that names fewer variables."""
         return all(
             ours.start < theirs.stop and theirs.start < ours.stop
             for name, ours in self.values.items()
@@ -45,7 +46,7 @@ class Region:
 
     def narrowed(self, *wishes: "Region") -> "Region":
         """Narrowed by the first wish that it can meet, if any."""
-        return next(filter(None, map(self.meet, wishes)), self)
+        return next((self.meet(wish) or self for wish in wishes if wish.meets(self)), self)
 
     def moved(self, name: str, values: range) -> "Region":
         return replace(self, values={**self.values, name: _ascending(values)})
@@ -71,6 +72,7 @@ class Prober:
         self._world = examiner.world
         self._rules = examiner.world.blueprint.rules
         self._shapes = [shape_of(rule) for rule in self._rules]
+        self._silent: dict[int, list[Region]] = {}
 
     def regions(self, index: int, stale: Rule | None) -> list[tuple[Kind, Region]]:
         """One region for each probe of the rule. `stale` is the manual's version of it."""
@@ -149,7 +151,9 @@ class Prober:
         return [
             other
             for other, rival in enumerate(self._rules)
-            if other != index and rival.command == rule.command and program.writes(other) & concerns
+            if other != index
+            and rival.command == rule.command
+            and not concerns.isdisjoint(program.writes(other))
         ]
 
     def _quieted(self, region: Region, rivals: list[int]) -> Region:
@@ -158,7 +162,12 @@ class Prober:
             region = region.narrowed(*self._silences(rival))
         return region
 
-    def _silences(self, index: int) -> Iterator[Region]:
+    def _silences(self, index: int) -> list[Region]:
+        if index not in self._silent:
+            self._silent[index] = list(self._silent_regions(index))
+        return self._silent[index]
+
+    def _silent_regions(self, index: int) -> Iterator[Region]:
         """Regions where the rule doesn't fire, first those where it wouldn't even with a badly wrong threshold."""
         shape = self._shapes[index]
         for name, choice in shape.choices.items():

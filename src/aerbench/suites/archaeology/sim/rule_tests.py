@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from aerbench.blueprint import Rule
+from aerbench.blueprint.rig import State
 from aerbench.core.invocation import Invocation
 from aerbench.core.keys import Stream
 from aerbench.suites.archaeology.examiner import Examiner
@@ -48,10 +49,7 @@ def rule_behaviours(examiner: Examiner, stream: Stream, stale: Sequence[Rule]) -
     for shared in _share_runs(examiner, Prober(examiner, stream), stale):
         run = run_in(examiner, stream, shared.command, shared.region)
         number = examiner.record(run)
-        examiner.machine.reset()
-        examiner.machine.load(run.files[PATH])
-        examiner.machine["plan"] = run.args[-1]
-        state = examiner.machine.state()
+        state = {**examiner.rig.loaded(run.files[PATH]), "plan": run.args[-1]}
         for index, kind in shared.rules.items():
             slice_ = examiner.program.upstream(index)
             outcomes = (
@@ -80,7 +78,7 @@ def _share_runs(examiner: Examiner, prober: Prober, stale: Sequence[Rule]) -> li
         for kind, region in prober.regions(index, earlier.get(rule.name)):
             for run in runs:
                 if run.command == rule.command and index not in run.rules and region.meets(run.region):
-                    run.region = run.region.narrowed(region)
+                    run.region = run.region.meet(region) or run.region
                     run.rules[index] = kind
                     break
             else:
@@ -88,12 +86,11 @@ def _share_runs(examiner: Examiner, prober: Prober, stale: Sequence[Rule]) -> li
     return runs
 
 
-def _outcome(examiner: Examiner, state: object, index: int, rules: Collection[int]) -> _Outcome:
-    machine = examiner.machine
-    machine.restore(state)
-    machine.run_rules(sorted(rules))
-    values = {name: machine[name] for name in examiner.program.writes(index)}
-    return _Outcome(values, frozenset(machine.output.decode().splitlines()))
+def _outcome(examiner: Examiner, state: State, index: int, rules: Collection[int]) -> _Outcome:
+    program = examiner.program
+    used = {name: state[name] for name in program.variables_of(tuple(program.upstream(index)))}
+    outcome = examiner.rig.run(used, sorted(rules), program.writes(index))
+    return _Outcome(outcome.state, frozenset(outcome.output.decode().splitlines()))
 
 
 def _behaviour(examiner: Examiner, index: int, probes: list[_Probe]) -> Behaviour:
