@@ -59,6 +59,10 @@ def test_a_sweep_repeats_each_arm_and_comparison_at_each_point(read):
     "saved",
     [
         "\ufeff" + STUDY.replace("\n", "\r\n"),
+        f"```yaml\n{STUDY}```\n",
+        f"\ufeff# My study\n\n~~~\n{STUDY}~~~".replace("\n", "\r\n"),
+        STUDY.replace(": ", ":\xa0"),
+        "# é\U0001f600\r\n" + STUDY.replace(" ", "\xa0").replace("\n", "\u202f\r\n"),
         "# My study\n---\n" + STUDY.replace("\n", "  \n\n"),
         STUDY.replace("trials", "Trials")
         .replace("suite: sim", "SUITE: Sim")
@@ -68,6 +72,12 @@ def test_a_sweep_repeats_each_arm_and_comparison_at_each_point(read):
 )
 def test_a_study_reads_the_same_however_it_is_saved(read, saved):
     assert read(saved) == read(STUDY)
+
+
+def test_a_no_break_space_or_a_fence_inside_a_value_is_kept(read):
+    arms = "arms:\n- command:\xa0'é:\xa0b'\n- name:\xa0a\xa0b\n  command: |\xa0\n\xa0\xa0  ```\n    c\xa0d\n    ```"
+    first, second = read("tasks: {suite: sim}\n" + arms).study.arms
+    assert (first.command, second.name, second.command) == ("é:\xa0b", "a\xa0b", "```\nc\xa0d\n```")
 
 
 def test_paths_are_relative_to_the_file(read, tmp_path):
@@ -93,6 +103,12 @@ def test_paths_are_relative_to_the_file(read, tmp_path):
         ("trials: 2", "sweep: {budget.actions: [many]}", "line 2: `budget.actions`"),
         ("count: 5", "count: 99999999", "Split it"),
         ("trials: 2", "\ttrials: 2", "line 2 is not valid YAML"),
+        ("tasks:", "```\ntrails: 2\ntasks:", "line 1 is a Markdown fence that isn't closed"),
+        (STUDY, f"Here it is:\n```yaml\n{STUDY}```", "line 2 is a Markdown fence"),
+        (STUDY, f"Here it is\n```yaml\n{STUDY}```", "line 2 is a Markdown fence"),
+        (STUDY, f"```yaml\n{STUDY}```\nstop_early: true", "line 1 is a Markdown fence"),
+        (STUDY, f"```yaml\n{STUDY}trails: 2\n```", "line 10: `trails`"),
+        ("trials: 2", "name: a:\xa0b", "A no-break space on it counts as a space"),
         ("actions: 300", "cost: .nan", "line 3: `budget.cost`"),
     ],
 )

@@ -12,6 +12,11 @@ MAX_EXPANDED = 4 * MAX_BYTES
 _COST_OF_A_VALUE = 20
 _SURROGATE_ESCAPE = re.compile(rb"\\u[dD][89a-fA-F][0-9a-fA-F]{2}")
 """JSON writes an emoji as two of these, for which YAML would refuse the whole file."""
+_FENCE = re.compile(rb"^(?:\xef\xbb\xbf)?(?:`{3,}|~{3,})[^\r\n`]*", re.MULTILINE)
+_COMMENT = re.compile(rb"^\xef\xbb\xbf|#[^\r\n]*")
+_NO_BREAK = "\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{FIGURE SPACE}"
+_AS_SPACES = str.maketrans(_NO_BREAK, " " * len(_NO_BREAK))
+_INDENT = re.compile(rf"(?<=\n)[ {_NO_BREAK}]+")
 
 
 class YamlError(ValueError):
@@ -22,16 +27,64 @@ def compose(data: bytes) -> yaml.Node | None:
     """The document's tree, in which every scalar is still text: `no`, `010` and `1e3` are for the reader to judge."""
     if len(data) > MAX_BYTES:
         raise YamlError(f"it is larger than {MAX_BYTES:,} bytes")
-    data = _SURROGATE_ESCAPE.sub(rb"\\ufffd", data)
+    data = _unfenced(_SURROGATE_ESCAPE.sub(rb"\\ufffd", data))
     try:
-        _Measure().of(data)
-        node: yaml.Node | None = yaml.compose(data, yaml.CBaseLoader)
+        mended = _respaced(data)
+        _Measure().of(mended)
+        node: yaml.Node | None = yaml.compose(mended, yaml.CBaseLoader)
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise YamlError(f"line {line} is not valid YAML: {error.problem}") from None
+        raise YamlError(_cause(data, error)) from None
     except yaml.reader.ReaderError as error:
         raise YamlError(f"it is not UTF-8 text ({error.reason} at byte {error.position})") from None
+    if isinstance(node, yaml.ScalarNode) and (fence := _FENCE.search(data)):
+        raise YamlError(_stray_fence(data, fence))
     return node
+
+
+def _unfenced(data: bytes) -> bytes:
+    """Drops a Markdown fence that holds the whole document, and keeps the numbers of the lines."""
+    parts = _FENCE.split(data)
+    if len(parts) == 3 and not any(_COMMENT.sub(b"", outside).strip() for outside in parts[::2]):
+        return b"".join(parts)
+    return data
+
+
+def _respaced(data: bytes) -> bytes:
+    """Text copied from a page has no-break spaces, which YAML takes for letters. Only those in a value stay."""
+    if not any(space.encode() in data for space in _NO_BREAK):
+        return data
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return data
+    text = _INDENT.sub(lambda indent: indent[0].translate(_AS_SPACES), text)
+    spaced = text.translate(_AS_SPACES)
+    _Measure().of(spaced.encode())
+    letters = list(spaced)
+    for event in yaml.parse(spaced, yaml.CBaseLoader):
+        if isinstance(event, yaml.ScalarEvent) and event.start_mark and event.end_mark:
+            start, end = event.start_mark.index, event.end_mark.index
+            if event.style in ("|", ">"):
+                start += len(spaced[start:end].partition("\n")[0])
+            letters[start:end] = text[start:end]
+    return "".join(letters).encode()
+
+
+def _stray_fence(data: bytes, fence: re.Match[bytes]) -> str:
+    return (
+        f"line {len(data[: fence.end()].splitlines())} is a Markdown fence that isn't closed or has text outside it. "
+        "Keep only the YAML, without the fence"
+    )
+
+
+def _cause(data: bytes, error: yaml.MarkedYAMLError) -> str:
+    line = error.problem_mark.line + 1 if error.problem_mark else 1
+    if fence := _FENCE.search(data):
+        return _stray_fence(data, fence)
+    text = b"".join(data.splitlines()[line - 1 : line])
+    hint = ". A no-break space on it counts as a space, unless it is in quotes"
+    has_no_break = any(space.encode() in text for space in _NO_BREAK)
+    return f"line {line} is not valid YAML: {error.problem}{hint * has_no_break}"
 
 
 def text_of(node: yaml.ScalarNode) -> str | None:
