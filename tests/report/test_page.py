@@ -4,19 +4,20 @@ import os
 import shutil
 
 import pytest
-from bench import aer
+from bench import aer, sim_task
 from playwright.sync_api import expect
 from providers import KEY, Says, bash, in_turn, serve
 from report.made_runs import make_run, model_arm, put, write_ledger
 
+from aerbench.core import stored
 from aerbench.core.budget import Spent
+from aerbench.core.explanation import Claim, Explanation, Failure
 from aerbench.lab.study import Arm, Planned
 from aerbench.report.html import transcripts
 
 GOOD, TWIN, POOR = model_arm("good"), model_arm("twin"), model_arm("poor")
 FIRST = "#episode-0-e0-0"
-CLAIM = "episodes/e0-0/submission/semantic_spec.yaml"
-TRUTH = "tasks/sim-one-0/private/solution/semantic_spec.yaml"
+EXPLAINED = "explanations/e0-0.json"
 MARKUP = "</script><img src=x onerror=alert(1)><!--<script>\"'{{7*7}}"
 
 
@@ -120,7 +121,12 @@ def test_a_real_episode_shows_its_turns_commands_and_actions(show, run):
     with serve(script) as server:
         model = ("--agent", "shell", "--model", "openai/x", "--base-url", f"{server.url}/v1")
         done = aer(
-            "run", "sim", "--count", 1, *model, "--out", run, env={**os.environ, "OPENAI_API_KEY": KEY}
+            "run",
+            sim_task(0).save(run.parent),
+            *model,
+            "--out",
+            run,
+            env={**os.environ, "OPENAI_API_KEY": KEY},
         )
     assert (run / "report.html").is_file(), done.stderr
     page = show(run)
@@ -142,13 +148,37 @@ def test_a_real_episode_shows_its_turns_commands_and_actions(show, run):
 
 def test_the_truth_appears_only_once_the_run_is_revealed(show, run):
     make_run(run, {GOOD: 0.5})
-    put(run / CLAIM, b"offset: 3")
-    put(run / "private" / TRUTH, b"offset: 12")
+    claims = (
+        Claim("field", "gold: offset 12", "gold: offset 12", True),
+        Claim("field", "fame: offset 14", "fame: offset 3", False),
+        Claim("field", "", "spare: offset 9", None),
+        Claim("field", "luck: offset 16", "", False),
+    )
+    failure = Failure(
+        "rule debts", "./target month", "exit 0\ngold = 5\nfame = 1", "exit 0\ngold = 7\nfame = 1"
+    )
+    put(run / "private" / EXPLAINED, stored.dump(Explanation(claims, failure)))
     page = show(run, address=FIRST)
     assert "offset" not in page.inner_text("#viewer")
     shutil.move(run / "private", run / "revealed")
     page.goto("about:blank")
-    assert texts(show(run, address=FIRST), ".beside pre") == ["offset: 3", "offset: 12"]
+    page = show(run, address=FIRST)
+    assert texts(page, ".claims summary") == ["Fields 1 of 3 right"]
+    assert texts(page, ".claims tbody tr") == [
+        "✗ wrong fame: offset 14 fame: offset 3",
+        "✗ wrong luck: offset 16 no claim",
+        "✓ right gold: offset 12 gold: offset 12",
+        "not scored nothing like it spare: offset 9",
+    ]
+    assert texts(page, ".diff span") == ["exit 0", "- gold = 5", "+ gold = 7", "fame = 1"]
+
+
+@pytest.mark.parametrize(
+    ("data", "words"), [(b"{", "is damaged"), (b" " * 2**21, "is too large to show")], ids=["cut", "huge"]
+)
+def test_an_explanation_that_cant_be_shown_is_named(show, run, data, words):
+    put(make_run(run, {GOOD: 0.5}) / "revealed" / EXPLAINED, data)
+    assert texts(show(run, address=FIRST), "#viewer .warn")[0] == f"run/revealed/{EXPLAINED} {words}."
 
 
 def test_a_ledger_that_links_to_a_private_file_is_not_read(show, run):
@@ -195,11 +225,20 @@ def test_markup_in_names_transcripts_and_files_stays_text(show, tmp_path):
     make_run(run, {model_arm(MARKUP, agent=MARKUP): 0.9, POOR: 0.1}, problems=(MARKUP,), version=MARKUP)
     reply = {"text": MARKUP, "reasoning": MARKUP, "calls": [{"name": MARKUP, "arguments": MARKUP}]}
     write_ledger(run, "e0-0", [("model", {"usage": {}, "reply": reply}), (MARKUP, {"text": MARKUP})])
-    put(run / CLAIM, MARKUP.encode())
-    put(run / "revealed" / TRUTH, MARKUP.encode())
+    explanation = Explanation((Claim(MARKUP, MARKUP, MARKUP, False),), Failure(MARKUP, MARKUP, "", MARKUP))
+    put(run / "revealed" / EXPLAINED, stored.dump(explanation))
     page = show(run, address=FIRST)
     page.wait_for_selector(".timeline")
-    for part in ("h1", "caption", "#rows", "#viewer-title", "#viewer .warn", ".beside", ".reasoning"):
+    for part in (
+        "h1",
+        "caption",
+        "#rows",
+        "#viewer-title",
+        "#viewer .warn",
+        ".claims td code",
+        ".diff",
+        ".reasoning",
+    ):
         assert MARKUP in page.locator(part).first.text_content(), part
     assert (page.locator("img").count(), page.locator("script").count()) == (0, 3)
     assert page.get_attribute("meta[http-equiv]", "content").startswith("default-src 'none'")

@@ -1,14 +1,15 @@
 """`aer generate`."""
 
-import os
 from os import PathLike
 from pathlib import Path
 
 from aerbench.api.options import check_options
 from aerbench.core.keys import Key, fresh_secret
+from aerbench.core.machine import cores
 from aerbench.core.task import Settings
 from aerbench.lab.pool import LocalPool
 from aerbench.lab.progress import Progress, unseen
+from aerbench.lab.study import require_count
 from aerbench.lab.tasks import draws_of, make_tasks
 
 
@@ -25,7 +26,8 @@ def generate(
 ) -> list[Path]:
     """Makes tasks under `out`, and returns their folders. Without `secret`, a fresh one is drawn and forgotten."""
     check_options(secret=secret, jobs=jobs)
+    require_count(count)
     draws = draws_of(suite, Settings(level, base), count, Key.from_secret(secret or fresh_secret()))
-    with LocalPool(min(jobs or len(os.sched_getaffinity(0)), count)) as pool:
+    with LocalPool(min(jobs or cores(), count)) as pool:
         list(progress(make_tasks(draws, Path(out), pool), count, "Generating tasks"))
     return [Path(out, draw.id) for draw in draws]

@@ -8,10 +8,10 @@ from pathlib import Path
 from aerbench.core.errors import InputError
 from aerbench.core.files import write_durably
 from aerbench.lab.job import Episode
-from aerbench.lab.records import RunRecord, read_run
+from aerbench.lab.records import read_run
 from aerbench.lab.summary import ArmSummary
 from aerbench.lab.verdicts import Verdict
-from aerbench.report.html.findings import find
+from aerbench.report.html.findings import Findings, find
 from aerbench.report.html.headline import headline
 from aerbench.report.html.leaderboard import Place, leaderboards
 from aerbench.report.html.page import render
@@ -42,8 +42,8 @@ class Report:
     episodes: Sequence[Episode]
 
 
-def write_report(records: Sequence[RunRecord], path: Path) -> None:
-    write_durably(path, render(find(records)))
+def write_report(findings: Findings, path: Path) -> None:
+    write_durably(path, render(findings))
 
 
 def report(runs: Sequence[str | PathLike[str]], out: str | PathLike[str] | None = None) -> Report:
@@ -55,7 +55,7 @@ def report(runs: Sequence[str | PathLike[str]], out: str | PathLike[str] | None 
     path = default if out is None else _checked(Path(out))
     findings = find([read_run(folder) for folder in folders])
     path.parent.mkdir(parents=True, exist_ok=True)
-    write_durably(path, render(findings))
+    write_report(findings, path)
     entrants = findings.entrants.values()
     return Report(
         report=path,

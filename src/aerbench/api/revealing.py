@@ -9,9 +9,12 @@ from aerbench.api.reporting import REPORT, write_report
 from aerbench.core.errors import InputError
 from aerbench.core.files import sync_tree
 from aerbench.core.keys import Key
-from aerbench.lab.records import REVEALED, read_run
+from aerbench.lab.explanations import write_explanations
+from aerbench.lab.progress import Progress, unseen
+from aerbench.lab.records import EXPLANATIONS, REVEALED, RunRecord, read_run, read_run_card
 from aerbench.lab.run_folder import RunFolder
 from aerbench.lab.spent_secrets import mark_spent
+from aerbench.report.html.findings import find
 
 
 @dataclass(frozen=True)
@@ -20,28 +23,29 @@ class Revealed:
     secret: str | None
 
 
-def reveal(run: str | PathLike[str]) -> Revealed:
+def reveal(run: str | PathLike[str], *, progress: Progress = unseen) -> Revealed:
     """Closes a run and publishes its secret and its tasks, so that anybody can make and grade them again."""
-    record, folder = read_run(Path(run)), RunFolder(Path(run))
+    card, folder = read_run_card(Path(run)), RunFolder(Path(run))
     if not folder.tasks.is_dir():
         raise InputError(
             f"{run} has no private/tasks, so there is nothing to reveal. Reveal the original run."
         )
     with folder.locked():
-        secret, fingerprint = folder.secret, record.card.secret_fingerprint
+        secret, fingerprint = folder.secret, card.secret_fingerprint
         if fingerprint != (secret and Key.from_secret(secret).fingerprint):
             raise InputError(
                 f"{run}: private/secret is not the secret that the run committed to. Restore it."
             )
         if fingerprint:
             mark_spent(fingerprint)
+        record = read_run(folder.path)
         if not record.is_revealed:
-            _publish(folder)
-        write_report([record], folder.path / REPORT)
+            _publish(folder, record, progress)
+        write_report(find([record]), folder.path / REPORT)
     return Revealed(folder.path / REVEALED, secret)
 
 
-def _publish(folder: RunFolder) -> None:
+def _publish(folder: RunFolder, record: RunRecord, progress: Progress) -> None:
     draft = folder.private / REVEALED
     shutil.rmtree(draft, ignore_errors=True)
     shutil.copytree(folder.tasks, draft / "tasks", ignore=shutil.ignore_patterns(".*"))
@@ -49,5 +53,6 @@ def _publish(folder: RunFolder) -> None:
         shutil.copymode(half.parent, half)
     if folder.secret is not None:
         shutil.copy(folder.private / "secret", draft)
+    write_explanations(record, draft / EXPLANATIONS, progress)
     sync_tree(draft)
     draft.rename(folder.path / REVEALED)

@@ -18,8 +18,10 @@ from aerbench.lab.progress import Progress, unseen
 from aerbench.lab.run_folder import RunFolder
 from aerbench.lab.runner import Plan, run_plan
 from aerbench.lab.study_file import read_study
-from aerbench.lab.summary import ArmSummary, summarise
-from aerbench.lab.verdicts import Verdict, verdicts_of
+from aerbench.lab.summary import ArmSummary
+from aerbench.lab.verdicts import ALPHA, Verdict
+from aerbench.lab.verdicts_file import VERDICTS, StoredVerdicts
+from aerbench.report.html.findings import find
 from aerbench.sandbox import open_sandbox
 from aerbench.stats.planning import smallest_effect
 from aerbench.suites import suite_named
@@ -51,12 +53,6 @@ class Forecast:
     """What a paired comparison finds 8 times in 10, if the tasks' differences have a variance of 1/9."""
 
 
-@dataclass(frozen=True)
-class _Verdicts:
-    verdicts: tuple[Verdict, ...]
-    decided_early: bool
-
-
 def plan_study(
     source: str | PathLike[str],
     *,
@@ -78,7 +74,7 @@ def forecast(plan: Plan) -> Forecast:
         else:
             budgets = [read_card(folder).budget for folder in plan.task_folders]
         ceiling += study.trials * sum(arm.budget.of(budget).tokens for budget in budgets)
-    effect = smallest_effect(study.count, alpha=0.05 / max(1, len(study.comparisons)))
+    effect = smallest_effect(study.count, alpha=ALPHA / max(1, len(study.comparisons)))
     return Forecast(
         [arm.name for arm in study.arms],
         study.count,
@@ -101,11 +97,10 @@ def carry_out(plan: Plan, out: str | PathLike[str], progress: Progress = unseen)
     with folder.locked():
         finished = run_plan(plan, folder, progress)
         record = finished.record
-        verdicts = verdicts_of(plan.study, record.arms)
-        write_durably(
-            folder.path / "verdicts.json", stored.dump(_Verdicts(tuple(verdicts), finished.decided_early))
-        )
-        write_report([record], folder.path / REPORT)
+        findings = find([record])
+        verdicts = StoredVerdicts(tuple(findings.verdicts), finished.decided_early)
+        write_durably(folder.path / VERDICTS, stored.dump(verdicts))
+        write_report(findings, folder.path / REPORT)
     return Run(
         folder=folder.path,
         report=folder.path / REPORT,
@@ -115,7 +110,7 @@ def carry_out(plan: Plan, out: str | PathLike[str], progress: Progress = unseen)
         or not (finished.stopped or any(not e.scores for e in record.episodes)),
         decided_early=finished.decided_early,
         stopped=finished.stopped,
-        arms=[summarise(arm, plan.study.pass_at) for arm in record.arms],
-        verdicts=verdicts,
+        arms=[entrant.summary for entrant in findings.entrants.values()],
+        verdicts=findings.verdicts,
         episodes=record.episodes,
     )

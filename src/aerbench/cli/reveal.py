@@ -11,9 +11,9 @@ def command(
 ) -> None:
     """Close a run, and publish its secret and tasks."""
     from aerbench.api.revealing import reveal
-    from aerbench.report.terminal import say
+    from aerbench.report.terminal import progress_bar, say
 
-    revealed = reveal(run)
+    revealed = reveal(run, progress=progress_bar)
     if as_json:
         print_json(revealed)
     else:

@@ -8,6 +8,7 @@ from typing import Protocol, TypeVar
 from aerbench.core.budget import Budget
 from aerbench.core.environment import Environment
 from aerbench.core.evidence import Evidence
+from aerbench.core.explanation import Explanation
 from aerbench.core.files import Tree
 from aerbench.core.keys import Key
 from aerbench.core.scores import AgentOutcome, Record, Scores
@@ -43,6 +44,9 @@ class Suite(Protocol):
 
     def grade(self, task: Task, record: Record, *, hidden: tuple[Path, ...] = ()) -> Scores:
         """`hidden` names host folders that the submission must not see when it runs."""
+
+    def explain(self, task: Task, record: Record, *, hidden: tuple[Path, ...] = ()) -> Explanation:
+        """Sets the submission beside the truth, and agrees with `grade`. Only `aer reveal` asks for it."""
 
     def check(
         self,

@@ -1,7 +1,6 @@
 """One agent on one task under one budget."""
 
 import errno
-import os
 import shutil
 import threading
 import traceback
@@ -12,6 +11,7 @@ from aerbench.agents import agent_named
 from aerbench.agents.command import CommandAgent
 from aerbench.core import errors
 from aerbench.core.files import write_tree
+from aerbench.core.machine import cores
 from aerbench.core.model import Purse
 from aerbench.core.protocols import Agent
 from aerbench.core.scores import AgentOutcome
@@ -28,7 +28,7 @@ _OUTCOMES: dict[type[errors.AerError], AgentOutcome] = {
     errors.ContentRefused: "refused",
     errors.AgentCrashed: "crashed",
 }
-_GRADING = threading.Semaphore(len(os.sched_getaffinity(0)))
+_GRADING = threading.Semaphore(cores())
 """Dozens of episodes may wait on a model in one process, and grading is timed, so they take turns at it."""
 
 

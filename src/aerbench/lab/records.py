@@ -12,6 +12,7 @@ from aerbench.lab.study import Study
 CARD = "run.json"
 EPISODES = "episodes"
 EPISODE = "episode.json"
+EXPLANATIONS = "explanations"
 LEDGER = "ledger.jsonl"
 PRIVATE = "private"
 REVEALED = "revealed"

@@ -4,9 +4,9 @@ import fcntl
 import json
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from aerbench.core import stored
@@ -15,11 +15,18 @@ from aerbench.core.files import sync_tree, write_durably
 from aerbench.core.task import is_task
 from aerbench.lab.checkpoint import drop_checkpoint
 from aerbench.lab.job import Episode
-from aerbench.lab.records import CARD, EPISODE, EPISODES, LEDGER, PRIVATE, REVEALED, RunCard, read_run_card
+from aerbench.lab.records import CARD, EPISODE, EPISODES, LEDGER, PRIVATE, REVEALED, RunCard, read_run
 from aerbench.lab.results_table import RESULTS
 from aerbench.lab.study import differences
 
 _DIFFERENCES_SHOWN = 5
+_COMMANDS = "commands.json"
+
+
+@dataclass(frozen=True)
+class _Commands:
+    commands: Mapping[str, str]
+    """By arm."""
 
 
 def task_folder(run: Path, task: str) -> Path:
@@ -34,6 +41,23 @@ def answers_under(root: Path) -> Iterator[Path]:
             for name in {PRIVATE, EPISODES, REVEALED} & set(folders):
                 folders.remove(name)
                 yield Path(place, name)
+
+
+def seal(episode: Episode, work: Path) -> None:
+    """Writes the episode's last file. From then on no kill can make it run again."""
+    sync_tree(work)
+    write_durably(work / EPISODE, stored.dump(episode))
+
+
+def _changes(old: RunCard, new: RunCard, finished: Sequence[Episode]) -> list[str]:
+    """An arm that has no finished episode may change, so that a mistyped one can be mended."""
+    arms, bound = new.study.arms, {episode.arm for episode in finished}
+    if len(arms) == len(old.study.arms):
+        arms = tuple(now if was.name in bound else was for was, now in zip(old.study.arms, arms, strict=True))
+    pair = (
+        json.loads(stored.dump(each)) for each in (old, replace(new, study=replace(new.study, arms=arms)))
+    )
+    return [text.removeprefix("study.") for text in differences(*pair)]
 
 
 class RunFolder:
@@ -77,23 +101,48 @@ class RunFolder:
             return None
         return self._secret.read_bytes().decode(errors="surrogateescape")
 
-    def begin(self, card: RunCard, secret: str | None) -> RunCard:
-        """Starts the run, or checks that it is the one already here."""
+    def begin(self, card: RunCard, secret: str | None, commands: Mapping[str, str]) -> RunCard:
+        """Starts the run, or checks that it is the one already here. `commands` are the arms', in full."""
         if (self.path / REVEALED).exists():
             raise InputError(f"{self.path} was revealed, which closed it. Choose another folder for --out.")
-        if not (self.path / CARD).is_file():
+        if (self.path / CARD).is_file():
+            card = self._resume(card)
+        else:
             if secret is not None:
                 write_durably(self._secret, secret.encode(errors="surrogateescape"))
             write_durably(self.path / CARD, stored.dump(card))
-        old = read_run_card(self.path)
-        pair = (json.loads(stored.dump(each)) for each in (old, replace(card, secret_spent=old.secret_spent)))
-        if changes := [text.removeprefix("study.") for text in differences(*pair)]:
+        if commands:
+            write_durably(self.private / _COMMANDS, stored.dump(_Commands(commands)))
+        (self.path / EPISODES).mkdir(exist_ok=True)
+        return card
+
+    def _resume(self, card: RunCard) -> RunCard:
+        old, sealed = read_run(self.path), list(self._sealed())
+        card = replace(card, secret_spent=old.card.secret_spent)
+        if changes := _changes(old.card, card, [each for each in (*old.episodes, *sealed) if each.scores]):
+            kept = f" Its arms' commands are in {self.private / _COMMANDS}."
             raise InputError(
                 f"{self.path} holds a different run: {'; '.join(changes[:_DIFFERENCES_SHOWN])}. "
                 "Give the first command again to resume it, or choose another folder for --out."
+                + kept
+                * any(".command " in change for change in changes)
             )
-        (self.path / EPISODES).mkdir(exist_ok=True)
-        return old
+        for episode in sealed:
+            self._publish(episode, self._work / episode.id)
+        if card != old.card:
+            mended = {arm.name for arm in old.card.study.arms if arm not in card.study.arms}
+            for episode in (each for each in old.episodes if each.arm in mended):
+                shutil.rmtree(self.path / EPISODES / episode.id)
+            write_durably(self.path / CARD, stored.dump(card))
+        return card
+
+    def _sealed(self) -> Iterator[Episode]:
+        """Those that were graded, and that a kill kept from being published."""
+        for path in self._work.glob(f"*/{EPISODE}"):
+            with suppress(InputError):
+                episode = stored.load(Episode, path.read_bytes(), name=str(path))
+                if episode.scores and episode.id == path.parent.name:
+                    yield episode
 
     def work_folder(self, episode: str) -> Path:
         """Where an episode is written while it runs. It outlives a crash, with the episode's checkpoint."""
@@ -103,13 +152,17 @@ class RunFolder:
 
     def add(self, episode: Episode, work: Path) -> None:
         """The episode's folder appears whole or not at all. One with no score keeps its checkpoint."""
-        draft, place = work, self.path / EPISODES / episode.id
+        draft = work
         if not episode.scores:
             draft = self.work_folder(f"{episode.id}-unscored")
             if (work / LEDGER).exists():
                 shutil.copy(work / LEDGER, draft)
-        (draft / EPISODE).write_bytes(stored.dump(episode))
-        sync_tree(draft)
+        if not (episode.scores and (draft / EPISODE).exists()):
+            seal(episode, draft)
+        self._publish(episode, draft)
+
+    def _publish(self, episode: Episode, draft: Path) -> None:
+        place = self.path / EPISODES / episode.id
         drop_checkpoint(draft)
         shutil.rmtree(place, ignore_errors=True)
         draft.rename(place)

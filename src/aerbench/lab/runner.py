@@ -1,8 +1,6 @@
 """Runs what a study still lacks."""
 
-import os
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import version
@@ -11,6 +9,7 @@ from pathlib import Path
 from aerbench.core.errors import InputError, RunStopped
 from aerbench.core.files import write_durably
 from aerbench.core.keys import Key, fresh_secret
+from aerbench.core.machine import cores
 from aerbench.core.protocols import Executor
 from aerbench.core.task import Settings, Task, read_card
 from aerbench.lab.episode import run_episode
@@ -19,7 +18,7 @@ from aerbench.lab.pool import LocalPool, Threads
 from aerbench.lab.progress import Progress
 from aerbench.lab.records import RunCard, RunRecord, in_order, read_run
 from aerbench.lab.results_table import RESULTS, results_table
-from aerbench.lab.run_folder import RunFolder, answers_under
+from aerbench.lab.run_folder import RunFolder, answers_under, seal
 from aerbench.lab.spending import Spending
 from aerbench.lab.spent_secrets import is_spent
 from aerbench.lab.stopping import EarlyStop
@@ -65,7 +64,8 @@ def run_plan(plan: Plan, run: RunFolder, progress: Progress) -> Finished:
         repeatable,
         bool(key and is_spent(key.fingerprint)),
     )
-    runner = _Runner(plan, run, run.begin(card, secret), progress)
+    commands = {arm.name: arm.command for arm in study.arms if arm.command}
+    runner = _Runner(plan, run, run.begin(card, secret, commands), progress)
     try:
         return runner.run(key)
     except InputError:
@@ -87,37 +87,36 @@ class _Runner:
         return in_order(self.folder.path, self.card, list(self.episodes.values()))
 
     def run(self, key: Key | None) -> Finished:
-        cores = len(os.sched_getaffinity(0))
-        workers = min(self.plan.jobs or (WAITING_JOBS if self.has_models else cores), self.study.size)
-        with ExitStack() as stack:
-            pool = None
-            if key or not self.has_models:
-                pool = stack.enter_context(LocalPool(min(workers, cores) if self.has_models else workers))
-            for arm in self.study.arms:
-                if arm.model and arm.agent:
-                    open_model(arm.model)  # Its import goes on while the tasks are made.
-            tasks = self._generated(key, pool) if key and pool else self._copied()
-            try:
-                if pool and not self.has_models:
+        tasks = self._generated(key) if key else self._copied()
+        try:
+            if self.has_models:
+                self._open_models()
+                self._run_episodes(tasks, Threads(self.plan.jobs or WAITING_JOBS), self.spending)
+            else:
+                with LocalPool(min(self.plan.jobs or cores(), self.study.size)) as pool:
                     self._run_episodes(tasks, pool, None)
-                else:
-                    stack.close()
-                    self._run_episodes(tasks, Threads(workers), self.spending)
-            finally:
-                self.spending.halt()
-                write_durably(self.folder.path / RESULTS, results_table(self.record().episodes))
+        finally:
+            self.spending.halt()
+            write_durably(self.folder.path / RESULTS, results_table(self.record().episodes))
         return Finished(self.record(), self.early.is_decided, self.stopped)
 
-    def _generated(self, key: Key, pool: Executor) -> dict[Settings, list[str]]:
+    def _open_models(self) -> None:
+        """It starts their imports in the background, so an early call overlaps them with other work."""
+        for arm in self.study.arms:
+            if arm.model and arm.agent:
+                open_model(arm.model)
+
+    def _generated(self, key: Key) -> dict[Settings, list[str]]:
         suite, settings = self.study.suite or "", dict.fromkeys(arm.settings for arm in self.study.arms)
         draws = {each: draws_of(suite, each, self.study.count, key) for each in settings}
         missing = [
             draw for some in draws.values() for draw in some if not (self.folder.tasks / draw.id).exists()
         ]
         if missing:
-            list(
-                self.progress(make_tasks(missing, self.folder.tasks, pool), len(missing), "Generating tasks")
-            )
+            with LocalPool(min(self.plan.jobs or cores(), cores(), len(missing))) as pool:
+                self._open_models()
+                made = make_tasks(missing, self.folder.tasks, pool)
+                list(self.progress(made, len(missing), "Generating tasks"))
         return {each: [draw.id for draw in some] for each, some in draws.items()}
 
     def _copied(self) -> dict[Settings, list[str]]:
@@ -141,10 +140,7 @@ class _Runner:
                 self.stopped = str(episode)
                 continue
             if not episode.started and episode.arm not in started:
-                advice = " Other arms have results here, so give the mended command a new --out." * bool(
-                    started
-                )
-                raise InputError(f"{episode.error}{advice}")
+                raise InputError(str(episode.error))
             started.add(episode.arm)
             self.folder.add(episode, work)
             self.episodes[episode.id] = episode
@@ -175,7 +171,12 @@ class _Runner:
 
 def _run_in(purse: Spending | None, assignment: tuple[Job, Path]) -> tuple[Episode | RunStopped, Path]:
     """The run's end comes back as a result, so that the episodes beside this one can still finish."""
+    job, work = assignment
     try:
-        return run_episode(*assignment, purse), assignment[1]
+        episode = run_episode(job, work, purse)
     except RunStopped as reason:
-        return reason, assignment[1]
+        return reason, work
+    # Whether a command that didn't start counts as an episode is for the driver to say.
+    if episode.scores and episode.started:
+        seal(episode, work)
+    return episode, work

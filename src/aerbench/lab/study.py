@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from aerbench.core.budget import BudgetChange
+from aerbench.core.command_text import command_label
 from aerbench.core.errors import InputError
 from aerbench.core.model import ModelSpec
 from aerbench.core.task import Settings
@@ -27,8 +28,14 @@ class Arm:
 
     @property
     def shareable(self) -> "Arm":
-        """Without the paths and the address, which may change between machines and may hold a password."""
-        return replace(self, mounts=(), model=self.model and replace(self.model, base_url=None))
+        """Without the paths and the address, which may change between machines, or the command.
+
+        The last two may hold a password.
+        """
+        command = self.command and command_label(self.command)
+        return replace(
+            self, command=command, mounts=(), model=self.model and replace(self.model, base_url=None)
+        )
 
 
 @dataclass(frozen=True)
@@ -53,8 +60,7 @@ class Study:
     pass_at: float = 1.0
 
     def __post_init__(self) -> None:
-        if self.count < 1:
-            raise InputError(f"a count of {self.count} makes no task. Give 1 or more.")
+        require_count(self.count)
         if self.trials < 1:
             raise InputError(f"{self.trials} trials run nothing. Give --trials 1 or more.")
         if not 0 < self.pass_at <= 1:
@@ -84,6 +90,11 @@ class Study:
             else ", ".join(sorted({name.rpartition("-")[0] for name in self.task_ids})),
             "version": version,
         }
+
+
+def require_count(count: int) -> None:
+    if count < 1:
+        raise InputError(f"a count of {count} makes no task. Give 1 or more.")
 
 
 def _listed(values: Mapping[str, object], but: tuple[str, ...] = ()) -> str:

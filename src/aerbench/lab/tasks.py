@@ -33,8 +33,6 @@ def require_level(suite: str, level: int) -> None:
 def draws_of(suite: str, settings: Settings, count: int, root: Key) -> list[Draw]:
     """The first tasks of one endless sequence, whatever the count."""
     require_level(suite, settings.level)
-    if count < 1:
-        raise InputError(f"a count of {count} makes no task. Give 1 or more.")
     sequence = root.child(suite, settings.level, "base" if settings.base else "mutated")
     return [Draw(suite, settings, sequence.child(index)) for index in range(count)]
 

@@ -17,7 +17,7 @@ from aerbench.report.html.listing import in_task_order, listing
 from aerbench.report.html.transcripts import pack_transcripts
 
 _ASSETS = Path(__file__).with_name("assets")
-_SCRIPTS = ("elements.js", "timeline.js", "viewer.js", "list.js")
+_SCRIPTS = ("elements.js", "timeline.js", "explanation.js", "viewer.js", "list.js")
 _COSTS = (
     ("cost", "dollars", ",.4f"),
     ("tokens", "tokens", ",.0f"),

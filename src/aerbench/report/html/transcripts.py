@@ -1,4 +1,4 @@
-"""Each episode's ledger, claim and truth, packed within a bound. The browser unpacks one when it is opened."""
+"""Each episode's ledger and explanation, packed within a bound. The browser unpacks one when it is opened."""
 
 import base64
 import json
@@ -7,15 +7,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from aerbench.lab.job import Episode
-from aerbench.lab.records import EPISODES, LEDGER, REVEALED
+from aerbench.lab.records import EPISODES, EXPLANATIONS, LEDGER, REVEALED
 from aerbench.report.html.excerpts import excerpt, size_of
+from aerbench.report.html.explained import explained
 from aerbench.report.html.findings import Entrant
 
 MOST_IN_ALL = 32 * 2**20
 MOST_OF_A_FILE = 2**20
 LEAST_OF_A_FILE = 32 * 2**10
 """Less would hold little but the brief, so beyond this some episodes are left out and the others stay readable."""
-_SPEC = "semantic_spec.yaml"
 
 
 def pack_transcripts(episodes: Sequence[tuple[Entrant, Episode]]) -> list[str]:
@@ -23,26 +23,24 @@ def pack_transcripts(episodes: Sequence[tuple[Entrant, Episode]]) -> list[str]:
     runs = {entrant.run_name: entrant.run for entrant, _ in episodes}
     revealed = {name: run.is_revealed for name, run in runs.items()}
     files = [_files(entrant.run.folder, episode, revealed[entrant.run_name]) for entrant, episode in episodes]
-    sizes = [[size_of(path) for path in paths.values()] for paths in files]
+    sizes = [(size_of(ledger), size_of(explanation) if explanation else 0) for ledger, explanation in files]
     share = _share([size for some in sizes for size in some])
     packed, room = [""] * len(episodes), MOST_IN_ALL
     for place in _by_interest(episodes):
-        needed = sum(min(size, share) for size in sizes[place])
+        ledger, explanation = sizes[place]
+        needed = min(ledger, share) + min(explanation, MOST_OF_A_FILE)
         if needed <= room:
             room -= needed
-            packed[place] = _pack(files[place], share)
+            packed[place] = _pack(*files[place], share)
     return packed
 
 
-def _files(run: Path, episode: Episode, revealed: bool) -> dict[str, Path]:
-    folder = run.joinpath(EPISODES, _one_step(episode.id))
-    if not revealed:
-        return {"ledger": folder / LEDGER}
-    return {
-        "ledger": folder / LEDGER,
-        "claim": folder.joinpath("submission", _SPEC),
-        "truth": run.joinpath(REVEALED, "tasks", _one_step(episode.task), "private", "solution", _SPEC),
-    }
+def _files(run: Path, episode: Episode, revealed: bool) -> tuple[Path, Path | None]:
+    name = _one_step(episode.id)
+    explanation = (
+        run.joinpath(REVEALED, EXPLANATIONS, f"{name}.json") if revealed and episode.scores else None
+    )
+    return run.joinpath(EPISODES, name, LEDGER), explanation
 
 
 def _one_step(name: str) -> str:
@@ -72,6 +70,9 @@ def _by_interest(episodes: Sequence[tuple[Entrant, Episode]]) -> list[int]:
     return sorted(range(len(episodes)), key=turns.__getitem__)
 
 
-def _pack(files: dict[str, Path], share: int) -> str:
-    parts = {name: vars(excerpt(path, share, is_ledger=name == "ledger")) for name, path in files.items()}
+def _pack(ledger: Path, explanation: Path | None, share: int) -> str:
+    parts = {
+        "ledger": vars(excerpt(ledger, share, is_ledger=True)),
+        "explanation": explanation and explained(explanation, MOST_OF_A_FILE),
+    }
     return base64.b64encode(zlib.compress(json.dumps(parts).encode(), 1)).decode()

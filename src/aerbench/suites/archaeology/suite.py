@@ -9,6 +9,7 @@ from aerbench.core import stored
 from aerbench.core.budget import Budget
 from aerbench.core.environment import Environment
 from aerbench.core.evidence import Evidence
+from aerbench.core.explanation import Explanation
 from aerbench.core.files import Tree
 from aerbench.core.invocation import TARGET
 from aerbench.core.keys import Key
@@ -16,6 +17,7 @@ from aerbench.core.protocols import Checked
 from aerbench.core.scores import Record, Scores
 from aerbench.core.task import Settings, Task
 from aerbench.suites.archaeology.check import check_submission
+from aerbench.suites.archaeology.explanation import explain
 from aerbench.suites.archaeology.family import Family
 from aerbench.suites.archaeology.generator import BLUEPRINT, TESTS, make_task
 from aerbench.suites.archaeology.grading.grader import Grader
@@ -46,6 +48,9 @@ class Archaeology:
 
     def grade(self, task: Task, record: Record, *, hidden: tuple[Path, ...] = ()) -> Scores:
         return self.grader(task).grade(record.submission, hidden)
+
+    def explain(self, task: Task, record: Record, *, hidden: tuple[Path, ...] = ()) -> Explanation:
+        return explain(self.grader(task), record.submission, hidden)
 
     def check(
         self,

@@ -39,27 +39,15 @@ function overview(episode) {
   ];
 }
 
-function specification(title, excerpt, file) {
-  const parts = excerpt.problem
-    ? [warning(`${file} ${excerpt.problem}.`)]
-    : [element("pre", "", excerpt.head), ...cutNotice(excerpt, file), excerpt.tail && element("pre", "", excerpt.tail)];
-  return element("div", "", element("h3", "", title), parts);
-}
-
 function evidence(episode, files) {
   const run = arms[episode.arm].run;
   const folder = `${run}/episodes/${episode.id}`;
   if (!files) return [warning(`This report had no room for this transcript. It is in ${folder}/ledger.jsonl.`)];
-  const truthFile = `${run}/revealed/tasks/${episode.task}/private/solution/semantic_spec.yaml`;
-  const claims = files.truth
-    ? element(
-        "div",
-        "beside",
-        specification("What it claimed", files.claim, `${folder}/submission/semantic_spec.yaml`),
-        specification("What was true", files.truth, truthFile),
-      )
-    : element("p", "note", "After ", element("code", "", "aer reveal"), ", its claim stands here beside the truth.");
-  return [claims, element("h3", "", "Timeline"), timeline(files.ledger, `${folder}/ledger.jsonl`)];
+  const promise = element("p", "note", "After ", element("code", "", "aer reveal"), ", its claim stands here beside the truth.");
+  const unexplained = episode.score === undefined ? [] : [promise];
+  const file = `${run}/revealed/explanations/${episode.id}.json`;
+  const claims = files.explanation ? explanation(files.explanation, file) : unexplained;
+  return [...claims, element("h3", "", "Timeline"), timeline(files.ledger, `${folder}/ledger.jsonl`)];
 }
 
 async function followAddress() {

@@ -1,0 +1,28 @@
+"""What shareable files say of an outside agent's command, into which a password may have been typed."""
+
+import hashlib
+import re
+from functools import cache
+
+_PLAIN_ASSIGNMENT = r"""\w+=(?:[\w./:@%+,=-]+|'[^']*'|"[^"\\$`]*")+ +"""
+_PROGRAM = re.compile(rf"\s*(?>{_PLAIN_ASSIGNMENT})*+(?:[\w.~/+-]*/)?([\w.+-]{{1,40}})(?:[\s;]|$)")
+"""It gives up on a line that only a shell could split, and so never takes part of a value for the program."""
+
+
+@cache
+def command_label(command: str) -> str:
+    """The program and a hash of the line, which is a slow one so that guessing a password from it is dear.
+
+    The salt is fixed, since episode ids and comparisons across runs need equal commands to have equal labels.
+    """
+    line = command.encode(errors="surrogatepass")
+    digest = hashlib.scrypt(line, salt=b"aerbench command", n=2**14, r=8, p=1, dklen=6).hex()
+    found = _PROGRAM.match(command)
+    return f"{found[1] if found else 'shell line'} #{digest}"
+
+
+def without_command(stderr: bytes, command: str) -> bytes:
+    """Bash quotes the whole line in which it finds a syntax error."""
+    for line in filter(None, command.split("\n")):
+        stderr = stderr.replace(f"`{line}'".encode(), f"`{command_label(command)}'".encode())
+    return stderr

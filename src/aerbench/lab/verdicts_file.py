@@ -1,0 +1,40 @@
+"""`verdicts.json`."""
+
+import math
+from dataclasses import asdict, dataclass
+
+from aerbench.core import stored
+from aerbench.core.errors import InputError
+from aerbench.lab.records import RunRecord
+from aerbench.lab.verdicts import Verdict, verdicts_of
+
+VERDICTS = "verdicts.json"
+_TOLERANCE = 1e-5
+"""Another machine's SciPy may round the last stored digit the other way."""
+
+
+@dataclass(frozen=True)
+class StoredVerdicts:
+    verdicts: tuple[Verdict, ...]
+    decided_early: bool
+
+
+def follows_from(data: bytes, record: RunRecord) -> bool:
+    """Whether these are the verdicts that the run's episodes give."""
+    try:
+        found = stored.load(StoredVerdicts, data, name=VERDICTS)
+    except InputError:
+        return False
+    study = record.card.study
+    fresh = StoredVerdicts(tuple(verdicts_of(study, record.arms)), found.decided_early and study.stop_early)
+    return _alike(asdict(found), asdict(fresh))
+
+
+def _alike(first: object, second: object) -> bool:
+    if isinstance(first, dict) and isinstance(second, dict):
+        return _alike(tuple(first.items()), tuple(second.items()))
+    if isinstance(first, tuple) and isinstance(second, tuple):
+        return len(first) == len(second) and all(map(_alike, first, second))
+    if isinstance(first, float) and isinstance(second, float):
+        return math.isclose(first, second, abs_tol=_TOLERANCE)
+    return first == second
