@@ -8,6 +8,7 @@ import time
 from functools import cache
 from pathlib import Path
 
+import warm_aer
 import yaml
 
 from aerbench.core.files import Tree
@@ -40,6 +41,9 @@ def spec_file(spec):
 
 
 def aer(*args, **options):
+    """With any option but `cwd`, such as an environment of its own, it starts as a user's command does."""
+    if options.keys() <= {"cwd"}:
+        return warm_aer.run(list(map(str, args)), **options)
     return subprocess.run([AER, *map(str, args)], capture_output=True, text=True, timeout=400, **options)
 
 

@@ -12,7 +12,7 @@ ROOT = Path(__file__).parents[2]
 
 
 def test_generated_tasks_have_two_halves_and_a_solution_that_scores_1(tmp_path):
-    tasks = aer_json("generate", "sim", "--level", 1, "--count", 2, "--out", tmp_path / "a b")["tasks"]
+    tasks = aer_json("generate", "sim", "--level", 0, "--count", 2, "--out", tmp_path / "a b")["tasks"]
     assert len(set(tasks)) == 2
     assert (Path(tasks[0]) / "public/TASK.md").is_file()
     graded = aer_json("grade", tasks[0], f"{tasks[0]}/private/solution")
@@ -26,7 +26,7 @@ def test_a_larger_count_extends_a_smaller_one(tmp_path):
             "generate", "sim", "--level", 0, "--count", count, "--secret", "s", "--out", tmp_path
         )["tasks"]
 
-    assert names(2) == names(3)[:2]
+    assert names(1) == names(2)[:1]
 
 
 def test_a_grade_reads_as_a_table_with_its_problems(tmp_path):

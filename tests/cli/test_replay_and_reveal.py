@@ -2,19 +2,29 @@ import json
 import shutil
 
 import pytest
-from bench import aer, aer_json
+from bench import aer, aer_json, sim_task
 
 from aerbench.api.replaying import replay
 from aerbench.core.files import read_tree
 from aerbench.core.ledger import Ledger, read_ledger
 
-LINE = ["run", "sim", "--level", 0, "--agent", "investigator", "--max-actions", 60]
+AGENT = """for n in 1 2 3 4 5 6 7 8; do ./target new a.sav; done
+mkdir submission; echo 'fields: []' > submission/semantic_spec.yaml"""
+LINE = ["run", "sim", "--level", 0, "--agent-cmd", AGENT]
 
 
 @pytest.fixture(scope="module")
 def original(tmp_path_factory):
     folder = tmp_path_factory.mktemp("original")
     aer_json(*LINE, "--out", folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def compared(tmp_path_factory):
+    folder, task = tmp_path_factory.mktemp("compared"), sim_task(0).save(tmp_path_factory.mktemp("tasks"))
+    aer_json("run", task, "--agent", "nothing", "--agent-cmd", "true", "--out", folder)
+    assert replay(folder).ok
     return folder
 
 
@@ -48,13 +58,28 @@ def test_a_run_replays_until_one_byte_of_its_ledger_changes(run):
     [
         ("episodes/*/submission/semantic_spec.yaml", b"fields", b"Fields", "not what was handed in"),
         ("episodes/*/episode.json", b'"solved": false', b'"solved": true', "grading it again"),
-        ("episodes/*/episode.json", b'"actions": 60', b'"actions": 6', "costs"),
-        ("results.csv", b"investigator", b"instigator", "doesn't match the episodes"),
+        ("episodes/*/episode.json", b'"actions": 8', b'"actions": 6', "costs"),
+        ("results.csv", b"command", b"commend", "doesn't match the episodes"),
     ],
 )
 def test_a_change_to_anything_that_was_recorded_is_found(run, pattern, old, new, message):
     changed(run, pattern, old, new)
     assert message in replay(run).difference
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (b"no measurable difference", b"better"),
+        (b'"difference": 0.0', b'"difference": 0.01'),
+        (b'"decided_early": false', b'"decided_early": true'),
+        (b"{", b""),
+    ],
+)
+def test_a_verdict_that_the_episodes_dont_give_is_found(compared, tmp_path, old, new):
+    run = shutil.copytree(compared, tmp_path / "run")
+    changed(run, "verdicts.json", old, new)
+    assert "verdicts.json doesn't match the episodes" in replay(run).difference
 
 
 @pytest.mark.parametrize(
@@ -73,15 +98,18 @@ def test_a_ledger_that_was_forged_with_a_whole_chain_is_found(run, forged, messa
 
 
 def test_revealing_closes_a_run_and_lets_anybody_make_and_grade_it_again(run, tmp_path):
+    assert not list(run.rglob("explanations"))
     secret = aer_json("reveal", run)["secret"]
+    (explanation,) = run.glob("revealed/explanations/*.json")
+    assert (run / "episodes" / explanation.stem).is_dir()
+    assert {claim["right"] for claim in json.loads(explanation.read_text())["claims"]} == {False}
     assert "was revealed, which closed it" in aer(*LINE, "--out", run).stderr
     shutil.rmtree(run / "private")
     assert replay(run).ok
-    aer_json("generate", "sim", "--level", 0, "--secret", secret, "--out", tmp_path / "again")
-    assert read_tree(tmp_path / "again") == read_tree(run / "revealed/tasks")
     aer_json(
         "run", "sim", "--level", 0, "--agent", "nothing", "--secret", secret, "--out", tmp_path / "spent"
     )
+    assert read_tree(tmp_path / "spent/private/tasks") == read_tree(run / "revealed/tasks")
     assert json.loads((tmp_path / "spent/run.json").read_text())["secret_spent"]
 
 

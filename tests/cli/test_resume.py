@@ -1,29 +1,29 @@
 import json
-import random
+import os
+import shlex
 import subprocess
-import time
+import sys
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
-from bench import AER, aer, aer_json, rows, sim_task, wait_until
+from bench import AER, SPEC, aer, aer_json, rows, sim_task, wait_until
 
-RUN = [
-    "run",
-    "sim",
-    "--level",
-    "0",
-    "--count",
-    "3",
-    "--trials",
-    "2",
-    "--agent",
-    "investigator",
-    "--secret",
-    "again",
-]
+from aerbench.api.running import arms_of, plan_run
+from aerbench.api.studying import carry_out
+from aerbench.lab.run_folder import RunFolder
 
 
-def scores(run):
-    return [(row["episode"], row["outcome"], row["score"], row["actions"]) for row in rows(run)]
+def quick_agent(tmp_path, solution):
+    """It earns a score with one action, and leaves no program, which would be slow to grade."""
+    (tmp_path / "answer").mkdir()
+    (tmp_path / "answer" / SPEC).write_bytes(solution)
+    return [
+        "--mount",
+        tmp_path / "answer",
+        "--agent-cmd",
+        f"./target new a; cp -r {tmp_path}/answer submission",
+    ]
 
 
 def ledgers(run):
@@ -31,34 +31,79 @@ def ledgers(run):
 
 
 def test_a_run_that_is_killed_again_and_again_ends_with_the_same_scores(tmp_path):
-    aer_json(*RUN, "--out", tmp_path / "calm")
-    run, moments, finished = tmp_path / "killed", random.Random(1), {}
-    for kill in range(5):
-        with subprocess.Popen(
-            [AER, *RUN, "--out", run], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-        ) as driver:
-            wait_until(lambda kill=kill: len(ledgers(run)) >= kill - 1)
-            time.sleep(moments.uniform(0.3, 1.5))
+    """benchmarks/resume.py does this at length."""
+    (task,) = aer_json("generate", "sim", "--level", 0, "--secret", "again", "--out", tmp_path / "t")["tasks"]
+    agent = quick_agent(tmp_path, Path(task, "private/solution", SPEC).read_bytes())
+    run, finished = tmp_path / "run", {}
+    line = ["run", "sim", "--level", "0", "--secret", "again", "--trials", "8", *agent, "--out", run]
+    for moment in (run.joinpath("run.json").exists, lambda: ledgers(run), lambda: len(ledgers(run)) > 3):
+        with subprocess.Popen([AER, *line], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as driver:
+            wait_until(moment)
             driver.kill()
         assert finished.items() <= ledgers(run).items()
         finished = ledgers(run)
-    aer_json(*RUN, "--out", run)
-    assert finished
+    aer_json(*line)
+    score = aer_json("grade", task, tmp_path / "answer")["score"]
     assert finished.items() <= ledgers(run).items()
-    assert scores(run) == scores(tmp_path / "calm")
+    assert score > 0
+    assert [(float(row["score"]), row["actions"]) for row in rows(run)] == [(score, "1")] * 8
 
 
 def test_a_run_that_fills_the_disk_says_so_and_resumes(tmp_path):
     disk, tasks = tmp_path / "disk", sim_task(0).save(tmp_path)
     disk.mkdir()
-    run = f"{AER} run {tasks} --trials 4 --jobs 1 --agent investigator --out {disk}/run"
-    script = f"head -c 4400000 /dev/zero > {disk}/filler; {run}; echo $?; rm {disk}/filler; {run} --json"
-    small_disk = ["bwrap", "--dev-bind", "/", "/", "--size", "5000000", "--tmpfs", disk]
+    agent = quick_agent(tmp_path, sim_task(0).solution[SPEC])
+    run = shlex.join(map(str, [AER, "run", tasks, "--trials", 4, "--jobs", 1, *agent, "--out", disk / "run"]))
+    # Room for the task and for some of the episodes.
+    room = sum(-(-file.stat().st_size // 4096) * 4096 for file in tasks.rglob("*") if file.is_file()) + 48_000
+    script = (
+        f"head -c {2**23 - room} /dev/zero > {disk}/filler; {run}; echo $?; rm {disk}/filler; {run} --json"
+    )
+    small_disk = ["bwrap", "--dev-bind", "/", "/", "--size", str(2**23), "--tmpfs", disk]
     done = subprocess.run([*small_disk, "sh", "-c", script], capture_output=True, text=True)
     status, resumed = done.stdout.splitlines()[-2:]
     assert status == "1"
     assert "the disk is full" in done.stderr
-    assert [episode["scores"]["score"] for episode in json.loads(resumed)["episodes"]] == [1] * 4
+    episodes = json.loads(resumed)["episodes"]
+    assert [episode["scores"]["scores"]["judgment"] for episode in episodes] == [1] * 4
+
+
+@pytest.mark.parametrize("is_whole", [True, False])
+def test_an_episode_that_was_graded_but_not_published_is_adopted(tmp_path, monkeypatch, is_whole):
+    run, tasks = tmp_path / "run", sim_task(0).save(tmp_path)
+    command = "head -c 16 /dev/urandom"
+    monkeypatch.setattr(RunFolder, "add", lambda *_: sys.exit())
+    with pytest.raises(SystemExit):
+        carry_out(plan_run(tasks, arms_of(command=command)), run)
+    (work,) = run.glob("private/work/*")
+    graded = (work / "ledger.jsonl").read_bytes()
+    if is_whole:
+        assert "holds a different run" in aer("run", tasks, "--agent-cmd", "true", "--out", run).stderr
+    else:
+        os.truncate(work / "episode.json", 40)
+    assert aer_json("run", tasks, "--agent-cmd", command, "--out", run)["complete"]
+    assert (list(ledgers(run).values()) == [graded]) is is_whole
+    assert aer_json("replay", run)["episodes"] == 1
+
+
+def test_a_mistyped_command_can_be_mended_until_it_has_a_finished_episode(tmp_path):
+    run = tmp_path / "run"
+    line = ["run", sim_task(0).save(tmp_path), "--jobs", 1, "--agent", "nothing", "--out", run, "--agent-cmd"]
+    assert "didn't start" in aer(*line, "ture").stderr
+    before = ledgers(run)
+    assert [arm["score"] for arm in aer_json(*line, "true")["arms"]] == [0, 0]
+    assert before
+    assert before.items() < ledgers(run).items()
+    assert "private/commands.json" in aer(*line, "true again").stderr
+    assert json.loads((run / "private/commands.json").read_text())["commands"] == {"command": "true"}
+
+
+def test_an_arm_that_is_mended_loses_its_episodes_without_a_score(tmp_path):
+    task = sim_task(0)
+    broken = replace(task, private={**task.private, "target": b"\x7fELF, cut short"}).save(tmp_path)
+    line = ["run", broken, "--out", tmp_path / "run", "--agent-cmd"]
+    assert aer(*line, "./target new a").returncode == 1
+    assert [episode["error"] for episode in aer_json(*line, "true")["episodes"]] == [None]
 
 
 def test_a_fresh_secret_is_kept_for_the_resume(tmp_path):
@@ -95,9 +140,11 @@ def test_a_second_process_on_the_same_folder_is_refused(tmp_path):
 
 
 def test_a_study_leaves_its_verdicts_and_a_dry_run_leaves_nothing(tmp_path):
+    for level in (0, 1):
+        sim_task(level).save(tmp_path / "made")
     study = tmp_path / "study.yaml"
     study.write_text(
-        "tasks: {suite: sim, level: 0, count: 2}\n"
+        "tasks: {folder: made}\n"
         "arms: [{agent: nothing}, {agent: nothing, name: twin}]\n"
         "compare: [{arms: [nothing, twin]}]"
     )

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-from bench import AER, aer, aer_json, rows, sim_task, wait_until
+from bench import AER, SPEC, aer, aer_json, rows, sim_task, wait_until
 
 import aerbench
 from aerbench.core.files import read_tree, write_tree
@@ -37,25 +37,24 @@ def answer(tmp_path):
 @pytest.mark.parametrize("level", [0, 1, 2])
 def test_the_trivial_agents_are_at_the_floor(tmp_path, level):
     agents = [f"--agent={name}" for name in ("nothing", "random", "memoriser", "static")]
-    done = aer_json(
-        "run", "sim", "--level", level, "--count", 3, "--secret", "floor", "--out", tmp_path, *agents
-    )
-    assert [arm["outcomes"] for arm in done["arms"]] == [{"submitted": 3}] * 4
+    done = aer_json("run", sim_task(level).save(tmp_path), "--out", tmp_path / "run", *agents)
+    assert [arm["outcomes"] for arm in done["arms"]] == [{"gave_up": 1}] + [{"submitted": 1}] * 3
     assert max(arm["score"] for arm in done["arms"]) <= 0.05
-    assert max(float(row["score"]) for row in rows(tmp_path)) <= 0.15
-    assert {row["actions"] for row in rows(tmp_path)} == {"0"}
+    assert {row["actions"] for row in rows(tmp_path / "run")} == {"0"}
 
 
-@pytest.mark.parametrize(("level", "count"), [(0, 4), (1, 4), (2, 2)])
-def test_the_investigator_recovers_the_program_within_the_default_budget(tmp_path, level, count):
-    options = ["--level", level, "--count", count, "--secret", "investigated", "--out", tmp_path]
-    (arm,) = aer_json("run", "sim", "--agent", "investigator", *options)["arms"]
-    assert arm["outcomes"] == {"submitted": count}
+@pytest.mark.parametrize("level", [0, 1])
+def test_the_investigator_recovers_the_program_within_the_default_budget(tmp_path, level):
+    """The demo's test has level 2, and benchmarks/scores.py has more tasks."""
+    task = sim_task(level).save(tmp_path)
+    (arm,) = aer_json("run", task, "--agent", "investigator", "--out", tmp_path / "run")["arms"]
+    assert arm["outcomes"] == {"submitted": 1}
     assert arm["score"] >= 0.8
 
 
-def test_the_investigator_is_at_the_floor_without_actions(tmp_path):
-    (arm,) = aer_json("run", "sim", "--agent", "investigator", "--max-actions", 0, "--out", tmp_path)["arms"]
+def test_the_investigator_is_at_the_floor_without_actions(tmp_path, tasks):
+    options = ["--max-actions", 0, "--out", tmp_path / "run"]
+    (arm,) = aer_json("run", tasks, "--agent", "investigator", *options)["arms"]
     assert arm["score"] <= 0.05
 
 
@@ -97,7 +96,7 @@ def test_an_episode_that_ends_mid_work_is_graded_on_its_workspace(tmp_path, task
 
 
 def test_a_fault_of_the_bench_has_no_score_and_stays_in_the_count(tmp_path, tasks, answer):
-    broken = sim_task(0, "other")
+    broken = sim_task(1)
     replace(broken, private={**broken.private, "target": b"\x7fELF, cut short"}).save(tasks)
     command = f"./target new a.sav; cp -r '{answer}' submission"
     done = aer("run", tasks, "--out", tmp_path / "run", "--mount", answer, "--agent-cmd", command, "--json")
@@ -154,7 +153,7 @@ def test_only_the_private_folder_holds_the_secret_or_a_truth(tmp_path):
 
 def test_a_given_secret_repeats_the_run_and_is_marked_and_a_fresh_one_doesnt(tmp_path):
     def run(name, *secret):
-        done = aer_json("run", "sim", "--level", 0, "--agent", "random", "--out", tmp_path / name, *secret)
+        done = aer_json("run", "sim", "--level", 0, "--agent", "nothing", "--out", tmp_path / name, *secret)
         assert (
             json.loads((tmp_path / name / "run.json").read_text())["repeatable"]
             == done["repeatable"]
@@ -164,6 +163,16 @@ def test_a_given_secret_repeats_the_run_and_is_marked_and_a_fresh_one_doesnt(tmp
 
     assert run("a", "--secret", "1") == run("b", "--secret", "1")
     assert run("c") != run("d")
+
+
+@pytest.mark.parametrize("ending", ["./target new a.sav", "(oops"])
+def test_only_the_private_folder_holds_an_agents_command(tmp_path, tasks, ending):
+    run = tmp_path / "run"
+    done = aer("run", tasks, "--agent-cmd", f"TOKEN={SECRET} env true; {ending}", "--out", run, "--json")
+    files = read_tree(run).files
+    assert [name for name, data in files.items() if SECRET.encode() in data] == ["private/commands.json"]
+    assert (done.returncode, SECRET in done.stdout) == (0, False)
+    assert b"command: env #" in files["report.html"].replace(b"<b>", b"")
 
 
 def test_an_agents_words_stay_text_in_the_terminal(tmp_path, tasks):
@@ -212,7 +221,14 @@ def test_a_killed_run_leaves_finished_episodes_whole_and_no_process(tmp_path, ta
 
 
 def test_a_mount_doesnt_show_the_answers_of_an_earlier_run(tmp_path, tasks):
-    aer_json("run", tasks, "--agent", "investigator", "--out", tmp_path / "runs/earlier")
+    aer_json(
+        "run",
+        tasks,
+        "--agent-cmd",
+        f"mkdir submission; >submission/{SPEC}",
+        "--out",
+        tmp_path / "runs/earlier",
+    )
     sim_task(1).save(tmp_path / "others")
     search = (
         f"find {tmp_path} -name semantic_spec.yaml -o -name secret; ls {tmp_path}/runs/earlier/*.csv | wc -l"
@@ -232,4 +248,4 @@ def test_a_command_that_isnt_found_after_the_first_episode_is_a_crash(tmp_path, 
     sim_task(1).save(tasks)
     command = "! grep -q stress MANUAL.md || no-such-tool"
     done = aer_json("run", tasks, "--agent-cmd", command, "--jobs", 1, "--out", tmp_path / "run")
-    assert [episode["outcome"] for episode in done["episodes"]] == ["submitted", "crashed"]
+    assert [episode["outcome"] for episode in done["episodes"]] == ["gave_up", "crashed"]
