@@ -5,9 +5,11 @@ with serve(in_turn(bash("ls"), Says("done"))) as server:
 """
 
 import json
+import select
+import ssl
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
@@ -76,7 +78,17 @@ class Drop:
     """Closes the connection without a reply."""
 
 
-Answer = Says | Raw | Drop
+@dataclass(frozen=True)
+class Stall:
+    """Gives no reply until the client hangs up, or for 30 s."""
+
+    blanks: bool = False
+    """Keeps the connection busy meanwhile, as gateways do."""
+    begun: threading.Event = field(default_factory=threading.Event)
+    hung_up: threading.Event = field(default_factory=threading.Event)
+
+
+Answer = Says | Raw | Drop | Stall
 Script = Callable[[Request], Answer]
 
 
@@ -136,8 +148,25 @@ class _Handler(BaseHTTPRequestHandler):
             answer = Raw(200, _FORMATS[request.wire](answer, request.number))
         if isinstance(answer, Drop):
             self.close_connection = True
+        elif isinstance(answer, Stall):
+            self._stall(answer)
         else:
             self._send(answer)
+
+    def _stall(self, stall: Stall) -> None:
+        self.close_connection = True
+        stall.begun.set()
+        with suppress(ConnectionError):
+            if stall.blanks:
+                self.wfile.write(b"HTTP/1.1 200 OK\r\ntransfer-encoding: chunked\r\n\r\n")
+            for _ in range(600):
+                if select.select([self.connection], [], [], 0.05)[0]:
+                    break
+                if stall.blanks:
+                    self.wfile.write(b"1\r\n \r\n")
+            else:
+                return
+        stall.hung_up.set()
 
     def _send(self, answer: Raw) -> None:
         body = answer.body if isinstance(answer.body, bytes) else json.dumps(answer.body).encode()
@@ -297,3 +326,5 @@ def isolate(monkeypatch: Any) -> None:
         monkeypatch.setenv(variable, KEY)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setenv("AER_RETRY_SECONDS", "0.0005")
+    # No server here speaks TLS, and loading certificates for each new client takes longer than most tests.
+    monkeypatch.setattr(ssl.SSLContext, "load_verify_locations", lambda *_, **__: None)

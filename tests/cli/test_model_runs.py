@@ -1,14 +1,18 @@
 import json
 import os
+import signal
 import subprocess
 import threading
 
 import pytest
 from bench import AER, SPEC, aer, aer_json, rows, sim_task
-from providers import KEY, KEY_VARIABLES, Says, bash, error, in_turn, serve
+from providers import KEY, KEY_VARIABLES, Says, Stall, bash, error, in_turn, serve
 
 from aerbench.core.files import read_tree
 from aerbench.core.ledger import read_ledger
+
+ASK_ONCE = """python3 -c 'import os, urllib.request as u
+u.urlopen(os.environ["OPENAI_BASE_URL"] + "/chat/completions", b"{}")'"""
 
 
 @pytest.fixture(autouse=True)
@@ -21,10 +25,15 @@ def _fake_keys(monkeypatch):
 @pytest.fixture
 def line(tmp_path):
     def line(server, *more, agent=("--agent", "shell")):
-        model = ["--model", "openai/scripted", "--base-url", f"{server.url}/v1", "--price", "1000,1000"]
+        model = ["--model", "openai/scripted", "--base-url", f"{server.url}/v1", "--price", "1000,1000,500"]
         return ["run", sim_task(0).save(tmp_path), *agent, *model, "--out", tmp_path / "run", *map(str, more)]
 
     return line
+
+
+def events(run, kind):
+    ledgers = sorted(run.glob("episodes/*/ledger.jsonl"))
+    return [event for path in ledgers for event in read_ledger(path) if event["kind"] == kind]
 
 
 def hand_in():
@@ -44,7 +53,7 @@ def test_a_models_episode_is_graded_and_its_tokens_and_cost_are_kept(line, tmp_p
         "1",
         "330",
         "40",
-        "0.33",
+        "0.31",
     ]
     assert not any(KEY.encode() in data for data in read_tree(tmp_path / "run").files.values())
     assert aer_json("replay", tmp_path / "run")["ok"]
@@ -139,6 +148,7 @@ def test_a_killed_episode_goes_on_from_its_checkpoint(line, tmp_path):
     assert all(words in server.requests[1].text for words in ("KEPT", "1: target new a", "2: target show a"))
     (row,) = rows(tmp_path / "run")
     assert [row[name] for name in ("resumed", "judgment", "actions", "tokens")] == ["1", "1.0", "2", "440"]
+    assert len({call["seed"] for call in events(tmp_path / "run", "model")}) == 4
     assert aer_json("replay", tmp_path / "run")["ok"]
 
 
@@ -156,12 +166,54 @@ def test_an_outside_agent_is_metered_and_stopped(line, tmp_path):
     assert KEY not in server.requests[0].text
 
 
-def test_a_wait_for_the_provider_doesnt_use_up_an_outside_agents_time(line):
-    ask = (
-        "import os, urllib.request as u; u.urlopen(os.environ['OPENAI_BASE_URL'] + '/chat/completions', BODY)"
+def test_the_time_limit_ends_a_call_in_flight(line, tmp_path):
+    with serve(in_turn(Stall())) as server:
+        done = aer_json(*line(server, "--agent-cmd", ASK_ONCE, "--max-seconds", 3, "--jobs", 2))
+    assert [(each["outcome"], each["scores"]["score"]) for each in done["episodes"]] == [
+        ("budget_spent", 0)
+    ] * 2
+    calls = events(tmp_path / "run", "model")
+    assert len(server.requests) == len(calls) == 2
+    assert all(call["estimated"] and call["usage"]["input_tokens"] for call in calls)
+    assert sum("interrupted" in call for call in calls) == 1
+
+
+def test_ctrl_c_doesnt_wait_for_a_call_in_flight(line):
+    stall = Stall()
+    with (
+        serve(in_turn(stall)) as server,
+        subprocess.Popen(
+            [AER, *line(server)],
+            stderr=subprocess.PIPE,
+            text=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        ) as driver,
+    ):
+        assert stall.begun.wait(120)
+        driver.send_signal(signal.SIGINT)
+        assert stall.hung_up.wait(60)
+        assert "again to resume" in driver.stderr.read()
+    assert len(server.requests) == 1
+
+
+def test_every_arm_gets_a_trials_seed_and_one_that_hands_in_nothing_gives_up(line, tmp_path):
+    with serve(in_turn(Says("I can't.", input_tokens=0, output_tokens=0))) as server:
+        aer_json(*line(server, "--agent-cmd", ASK_ONCE, "--trials", 2))
+    run = tmp_path / "run"
+    seeds = {(start["trial"], start["seed"]) for start in events(run, "start")}
+    sent = sorted(request.body["seed"] for request in server.requests)
+    assert len(seeds) == len(set(sent)) == 2
+    assert (
+        sent
+        == sorted(2 * [seed for _, seed in seeds])
+        == sorted(call["seed"] for call in events(run, "model"))
     )
-    body = json.dumps({"model": "any", "messages": [{"role": "user", "content": "hello"}]}).encode()
-    agent = ("--agent-cmd", f"python3 - <<'END'\n{ask.replace('BODY', repr(body))}\nEND")
+    assert all(call["estimated"] for call in events(run, "model"))
+    assert [(row["outcome"], row["score"]) for row in rows(run)] == [("gave_up", "0.0")] * 4
+
+
+def test_a_wait_for_the_provider_doesnt_use_up_an_outside_agents_time(line):
+    agent = ("--agent-cmd", ASK_ONCE)
     with serve(in_turn(error(429, "slow down", headers={"Retry-After": "9"}), Says("Hello."))) as server:
         (episode,) = aer_json(*line(server, "--max-seconds", 8, agent=agent))["episodes"]
-    assert (episode["outcome"], episode["spent"]["tokens"]) == ("submitted", 110)
+    assert (episode["outcome"], episode["spent"]["tokens"]) == ("gave_up", 110)

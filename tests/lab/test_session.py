@@ -277,4 +277,18 @@ def test_a_bug_in_the_bench_is_one_episodes_error_and_quotes_no_truth(tmp_path, 
 def test_a_checkpoint_that_cant_be_restored_costs_one_attempt(tmp_path):
     (tmp_path / "checkpoint").write_bytes(stored.dump(Mark(Spent(), 500, "{}")) + b"\0")
     job = Job(sim_task(0), Arm("nothing", "nothing"))
-    assert [run_episode(job, tmp_path).outcome for _ in range(2)] == ["bench_error", "submitted"]
+    assert [run_episode(job, tmp_path).outcome for _ in range(2)] == ["bench_error", "gave_up"]
+
+
+@pytest.mark.parametrize(
+    ("command", "ending", "outcome"),
+    [
+        ("mkdir submission; echo idea > notes", "submitted", "gave_up"),
+        ("mkdir submission; : > submission/report.md", "submitted", "submitted"),
+        ("true", "crashed", "crashed"),
+    ],
+)
+def test_to_finish_with_nothing_handed_in_is_to_give_up(start, events, command, ending, outcome):
+    with start() as session:
+        session.shell(command)
+        assert session.finish(ending)[0] == events("end")[0]["outcome"] == outcome

@@ -27,6 +27,7 @@ def _isolated(monkeypatch):
         (ModelSpec("openai/x", LOCAL, temperature=float("nan")), "temperature"),
         (ModelSpec("openai/x", LOCAL, max_output_tokens=0), "output limit"),
         (ModelSpec("openai/x", LOCAL, price=(-1, 2)), "price"),
+        (ModelSpec("openai/x", LOCAL, price=(1, 5, 6)), "cached input dearer"),
     ],
 )
 def test_a_bad_spec_is_refused_at_once(spec, words):
@@ -53,6 +54,12 @@ def test_a_given_price_and_context_come_before_the_listed_ones():
     spec = ModelSpec("openai/gpt-5", price=(2, 10), context_tokens=77)
     assert priced(spec, input_tokens=10**6, output_tokens=10**5).cost == 3
     assert context_window(spec) == 77 < context_window(ModelSpec("openai/gpt-5"))
+
+
+@pytest.mark.parametrize(("price", "cost"), [((2, 10), 3), ((2, 10, 0.5), 2.25), ((2, 10, 0), 2)])
+def test_cached_input_has_its_own_price_where_one_is_given(price, cost):
+    spec = ModelSpec("openai/gpt-5", price=price)
+    assert priced(spec, input_tokens=10**6, cached_tokens=500_000, output_tokens=10**5).cost == cost
 
 
 def test_an_unknown_price_is_none_and_impossible_counts_are_clamped():

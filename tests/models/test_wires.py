@@ -34,8 +34,8 @@ def _isolated(monkeypatch):
     isolate(monkeypatch)
 
 
-def ask(spec, messages=OPENING, excuse=lambda _: None):
-    return open_model(spec).ask(messages, [BASH], excuse=excuse)
+def ask(spec, messages=OPENING, excuse=lambda _: None, seed=None):
+    return open_model(spec).ask(messages, [BASH], excuse=excuse, seed=seed)
 
 
 def two_turns(spec):
@@ -208,7 +208,38 @@ def test_a_server_that_gives_no_ids_or_usage_is_still_metered():
     with serve(in_turn(Raw(200, {"choices": [{"message": {"tool_calls": [call, call]}}]}))) as server:
         reply = ask(server.spec("chat", name="openai/home-made"))
     assert len({call.id for call in reply.message.calls}) == 2
-    assert (reply.usage.tokens > 50, reply.usage.cost) == (True, None)
+    assert (reply.usage.tokens > 50, reply.usage.cost, reply.usage.estimated) == (True, None, True)
+
+
+@every_wire
+def test_only_counts_that_the_provider_didnt_give_are_estimated(wire):
+    with serve(in_turn(Says("ok"), Says("word" * 9, input_tokens=0, output_tokens=0))) as server:
+        counted, uncounted = (ask(server.spec(wire)).usage for _ in range(2))
+    assert (counted.estimated, uncounted.estimated, uncounted.output_tokens) == (False, True, 9)
+    assert uncounted.input_tokens == pytest.approx(len(server.requests[1].raw) / 4, abs=1)
+
+
+@every_wire
+def test_a_seed_is_sent_only_where_the_format_has_one(wire):
+    with serve(in_turn(Says("ok"))) as server:
+        reply = ask(server.spec(wire), seed=7654321)
+    (request,) = server.requests
+    expected = 7654321 if wire in ("chat", "gemini") else None
+    assert reply.seed == request.body.get("generationConfig", request.body).get("seed") == expected
+    assert ("7654321" in request.text) == bool(expected)
+
+
+def test_a_server_that_rejects_a_seed_is_asked_without_one_from_then_on():
+    with serve(lambda asked: error(400, 'Unknown name "seed"') if "seed" in asked.body else Says()) as server:
+        assert [ask(server.spec("chat"), seed=5).seed for _ in range(2)] == [None, None]
+    assert [request.body.get("seed") for request in server.requests] == [5, None, None]
+
+
+def test_an_error_that_merely_quotes_the_seed_doesnt_end_seeding():
+    with serve(in_turn(*[error(400, "bad input: {'seed': 5}")] * 2, Says())) as server:
+        with pytest.raises(ProviderError):
+            ask(server.spec("chat"), seed=5)
+        assert ask(server.spec("chat"), seed=5).seed == 5
 
 
 @every_wire
@@ -226,6 +257,14 @@ def test_acting_by_schema_looks_like_tool_calls_and_sends_none(wire):
     second = server.requests[1]
     assert not second.body.get("tools")
     assert all(words in second.text for words in ("anyOf", "Runs it.", "The result of bash", "Looking."))
+
+
+def test_the_instructions_for_a_schema_name_every_key_and_hold_no_reply_to_copy():
+    with serve(in_turn(Says("{}"))) as server:
+        ask(server.spec("chat", acting="schema"))
+    instructions = server.requests[0].body["messages"][0]["content"].partition("- bash")[0]
+    assert all(f"`{key}`" in instructions for key in ("text", "call", "name", "arguments"))
+    assert not set('{"') & set(instructions)
 
 
 def test_a_reply_outside_the_schema_is_a_broken_call_and_not_the_end():

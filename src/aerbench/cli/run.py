@@ -1,12 +1,15 @@
 import re
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
 from aerbench.cli.launch import DryRun, MaxRunCost, launch
 from aerbench.cli.options import AsJson, Base, Jobs, Secret
 from aerbench.core.errors import InputError
+
+if TYPE_CHECKING:
+    from aerbench.core.model import Price
 
 
 def command(
@@ -44,7 +47,7 @@ def command(
         int | None, Option(min=1, metavar="N", help="The model's context size.")
     ] = None,
     price: Annotated[
-        str | None, Option(metavar="IN,OUT", help="Dollars for a million tokens, where not known.")
+        str | None, Option(metavar="IN,OUT[,CACHED]", help="Dollars for a million tokens, where not known.")
     ] = None,
     count: Annotated[
         int | None, Option(metavar="N", help="How many tasks.  [default: 1, or a folder's]")
@@ -101,9 +104,13 @@ def command(
     launch(plan, out, dry_run=dry_run, as_json=as_json)
 
 
-def _price(text: str | None) -> tuple[float, float] | None:
+def _price(text: str | None) -> "Price | None":
     if text is None:
         return None
-    if not (found := re.fullmatch(r"\s*\$?(\d*\.?\d+)\s*,\s*\$?(\d*\.?\d+)\s*", text)):
-        raise InputError(f"--price {text!r} isn't two amounts. Write it as IN,OUT, such as 3,15 or 0.15,0.6.")
-    return float(found[1]), float(found[2])
+    amount = r"\s*\$?(\d*\.?\d+)\s*"
+    if not (found := re.fullmatch(f"{amount},{amount}(?:,{amount})?", text)):
+        raise InputError(
+            f"--price {text!r} isn't two or three amounts. Write IN,OUT or IN,OUT,CACHED, such as 3,15,0.3."
+        )
+    fresh, output = float(found[1]), float(found[2])
+    return (fresh, output) if found[3] is None else (fresh, output, float(found[3]))

@@ -1,11 +1,15 @@
 """A language model, as the rest of the bench sees it."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
 from aerbench.core.environment import Tool
-from aerbench.core.errors import ContentRefused
+from aerbench.core.errors import BudgetSpent, ContentRefused
+
+Price = tuple[float, float] | tuple[float, float, float]
+"""Dollars for a million tokens: in, out, and in from the cache, which is otherwise priced as the first."""
 
 
 @dataclass(frozen=True)
@@ -21,8 +25,8 @@ class ModelSpec:
     reasoning: Literal["low", "medium", "high"] | None = None
     max_output_tokens: int | None = None
     context_tokens: int | None = None
-    price: tuple[float, float] | None = None
-    """Dollars for a million tokens in and out, for a model whose price isn't known."""
+    price: Price | None = None
+    """For a model whose price isn't known."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +57,8 @@ class Usage:
     output_tokens: int = 0
     cost: float | None = None
     """In dollars. None where the price isn't known."""
+    estimated: bool = False
+    """The provider didn't give these counts."""
 
     @property
     def tokens(self) -> int:
@@ -65,6 +71,8 @@ class Reply:
     usage: Usage
     cut_short: bool = False
     """It reached the limit on output."""
+    seed: int | None = None
+    """None where the provider took none."""
 
 
 class BilledRefusal(ContentRefused):
@@ -75,13 +83,29 @@ class BilledRefusal(ContentRefused):
         self.usage = usage
 
 
+class Interrupted(BudgetSpent):
+    """The agent's time ran out while the model was working. The request may still be billed."""
+
+    def __init__(self, usage: Usage) -> None:
+        super().__init__("the time ran out during a model call")
+        self.usage = usage
+
+
 Excuse = Callable[[float], None]
 """Takes this many seconds off the agent's clock."""
 
 
 class Model(Protocol):
-    def ask(self, messages: Sequence[Message], tools: Sequence[Tool], *, excuse: Excuse) -> Reply:
-        """Failed attempts and the waits between them are excused.
+    def ask(
+        self,
+        messages: Sequence[Message],
+        tools: Sequence[Tool],
+        *,
+        excuse: Excuse,
+        seconds_left: Callable[[], float] = lambda: math.inf,
+        seed: int | None = None,
+    ) -> Reply:
+        """Failed attempts and the waits between them are excused. One that outlasts the time is Interrupted.
 
         Raises ContextOverflow, ContentRefused, ProviderError once retries run out, or InputError for a wrong
         key or model.

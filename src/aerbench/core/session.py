@@ -1,18 +1,19 @@
 """The only door between an agent and its task. It charges the budget and writes the ledger."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, replace
 from itertools import takewhile
 from typing import Any
 
 from aerbench.core.budget import Meter, Resource, Spent
+from aerbench.core.command_text import command_label, without_command
 from aerbench.core.environment import Arguments, Environment, Observation, Tool
 from aerbench.core.errors import BudgetSpent, InputError
 from aerbench.core.evidence import Evidence
 from aerbench.core.files import Files, Tree
 from aerbench.core.ledger import Event, Ledger, store_output, to_json
-from aerbench.core.model import BilledRefusal, Message, Model, Purse, Reply, Usage
+from aerbench.core.model import BilledRefusal, Interrupted, Message, Model, Purse, Reply, Usage
 from aerbench.core.sandbox import Result, Sandbox
 from aerbench.core.scores import AgentOutcome, Record
 from aerbench.core.task import SUBMISSION
@@ -35,6 +36,7 @@ class Session:
         ledger: Ledger,
         model: Model | None = None,
         purse: Purse | None = None,
+        seeds: Iterator[int] | None = None,
         keep: Callable[[Callable[[], object]], None] = lambda _: None,
         restored: Any = None,
     ) -> None:
@@ -48,6 +50,7 @@ class Session:
         """Raises what went wrong, outside the sandbox, with the model calls that a command made."""
         self._model = model
         self._purse = purse
+        self._seeds = seeds or iter(())
         self._keep = keep
         self._transcript: list[Message] = []
         self._environment = environment
@@ -77,8 +80,11 @@ class Session:
             self.evidence.add(name, arguments, observation, seconds=self.meter.seconds)
             return observation
 
-    def shell(self, command: str, *, seconds: float | None = None) -> Result:
-        """Runs a shell line in the workspace. It is metered, and it isn't an action."""
+    def shell(self, command: str, *, seconds: float | None = None, private: bool = False) -> Result:
+        """Runs a shell line in the workspace. It is metered, and it isn't an action.
+
+        Of a `private` line the ledger keeps only a label.
+        """
         self.spent()
         self.require_budget()
         result = self._workspace.exec(
@@ -86,6 +92,9 @@ class Session:
             seconds=self.seconds_left if seconds is None else min(seconds, self.seconds_left()),
             cpu_seconds=self.meter.left("cpu_seconds"),
         )
+        if private:
+            result = replace(result, stderr=without_command(result.stderr, command))
+            command = command_label(command)
         output = {"stdout": store_output(result.stdout), "stderr": store_output(result.stderr)}
         self._record(
             "shell", {"command": command, "status": result.status, "stopped": result.stopped, **output}
@@ -103,16 +112,33 @@ class Session:
         self.require_budget()
         self._require_funds()
         try:
-            reply = self._model.ask(messages, tools, excuse=self.meter.excuse)
+            reply = self._model.ask(
+                messages,
+                tools,
+                excuse=self.meter.excuse,
+                seconds_left=self.seconds_left,
+                seed=self.next_seed(),
+            )
+        except Interrupted as call:
+            self._charge(call.usage, {"interrupted": True, **self._news(messages)})
+            raise self._spent("seconds") from None
         except BilledRefusal as refusal:
             self._charge(refusal.usage, {"refused": str(refusal)})
             raise
+        self._charge(
+            reply.usage, {**self._news(messages), "reply": _stored(reply.message), "seed": reply.seed}
+        )
+        self._transcript = [*messages, reply.message]
+        return reply
+
+    def _news(self, messages: Sequence[Message]) -> Event:
         pairs = zip(self._transcript, messages, strict=False)
         kept = sum(1 for _ in takewhile(lambda pair: pair[0] is pair[1] or pair[0] == pair[1], pairs))
-        self._transcript = [*messages, reply.message]
-        new = [_stored(message) for message in messages[kept:]]
-        self._charge(reply.usage, {"kept": kept, "messages": new, "reply": _stored(reply.message)})
-        return reply
+        return {"kept": kept, "messages": [_stored(message) for message in messages[kept:]]}
+
+    def next_seed(self) -> int | None:
+        with self._lock:
+            return next(self._seeds, None)
 
     def record_model_call(self, usage: Usage, details: Event) -> None:
         """Charges a call that was made for an outside agent, after `require_budget` allowed it."""
@@ -120,9 +146,11 @@ class Session:
         self._require_funds()
 
     def _charge(self, usage: Usage, details: Event) -> None:
+        counts = asdict(usage)
+        mark = {"estimated": True} if counts.pop("estimated") else {}
         with self._lock:
             self.meter.charge(usage)
-            self._record("model", {"usage": asdict(usage), **details})
+            self._record("model", {"usage": counts, **mark, **details})
         if self._purse:
             self._purse.add(usage)
 
@@ -165,13 +193,16 @@ class Session:
             return self.meter.spent()
 
     def finish(self, outcome: AgentOutcome) -> tuple[AgentOutcome, Spent, Record]:
-        """Ends the agent's processes and takes what the workspace holds."""
+        """Ends the agent's processes and takes what the workspace holds. To submit nothing is to give up."""
         with self._lock:
             spent, self._finished = self.spent(), True
         self._workspace.stop()
         with self._lock:
             submission = self.submission()
-            outcome = "budget_spent" if self._ran_out else outcome
+            if self._ran_out:
+                outcome = "budget_spent"
+            elif outcome == "submitted" and not (submission.files or submission.problems):
+                outcome = "gave_up"
             self._record(
                 "end", {"outcome": outcome, "spent": asdict(spent), "submission": submission.hashes()}
             )

@@ -5,7 +5,7 @@ import os
 from aerbench.agents import agent_named
 from aerbench.core.errors import InputError
 from aerbench.lab.study import Arm
-from aerbench.models.pricing import has_price
+from aerbench.models.pricing import check_price, has_price
 from aerbench.models.providers import provider_of
 
 _KEY_LENGTH = 16
@@ -30,7 +30,7 @@ def check_definition(arm: Arm) -> None:
     )
     if any(key in text for key in keys):
         raise InputError(
-            "the agent's command holds an API key, and is kept in files that may be shared. "
+            "the agent's command holds an API key, which the agent could then print or use. "
             "Leave it out: with --model, the agent needs none."
         )
     if arm.mounts and arm.command is None:
@@ -41,6 +41,7 @@ def check_model(arm: Arm, *, run_has_cost_limit: bool) -> None:
     if arm.model is None:
         return
     provider_of(arm.model)
+    check_price(arm.model)
     if (run_has_cost_limit or arm.budget.cost is not None) and not has_price(arm.model):
         raise InputError(
             f"the price of {arm.model.name} isn't known, so a cost limit can't hold. Add --price IN,OUT."

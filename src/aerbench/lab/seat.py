@@ -12,6 +12,7 @@ from aerbench.core.evidence import Evidence
 from aerbench.core.model import Purse
 from aerbench.core.protocols import Checked
 from aerbench.core.sandbox import Sandbox, View
+from aerbench.core.seeds import call_seeds, trial_seed
 from aerbench.core.session import Session
 from aerbench.core.task import BRIEF
 from aerbench.lab.checkpoint import Checkpoint, Checkpointer, last_checkpoint
@@ -46,6 +47,7 @@ def open_session(job: Job, folder: Path, purse: Purse | None = None) -> Iterator
             ledger=events,
             model=open_model(arm.model) if arm.model and arm.agent else None,
             purse=purse,
+            seeds=call_seeds(trial_seed(job.task.card.id, job.trial), _calls(events) if checkpoint else 0),
             keep=lambda state: checkpointer.keep(session, state),
             restored=json.loads(checkpoint.mark.state) if checkpoint else None,
         )
@@ -75,10 +77,15 @@ def _open_ledger(job: Job, folder: Path, checkpoint: Checkpoint | None) -> ledge
         "task": job.task.card.id,
         "arm": job.arm.name,
         "trial": job.trial,
+        "seed": trial_seed(job.task.card.id, job.trial),
         "budget": asdict(job.budget),
     }
     events.append("start", {"format": ledger.FORMAT, "episode": job.id, **opening})
     return events
+
+
+def _calls(events: ledger.Ledger) -> int:
+    return sum(event["kind"] == "model" for event in ledger.read_ledger(events.path))
 
 
 def _open_workspace(job: Job, commands: tuple[str, ...], checkpoint: Checkpoint | None) -> Sandbox:

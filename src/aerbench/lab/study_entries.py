@@ -50,7 +50,7 @@ class ArmEntry(_Entry):
     reasoning: Annotated[Literal["low", "medium", "high"], _LOWER] | None = None
     max_output_tokens: Count | None = None
     context_tokens: Count | None = None
-    price: tuple[Amount, Amount] | None = None
+    price: Annotated[tuple[Amount, ...], Field(min_length=2, max_length=3)] | None = None
     budget: BudgetEntry = BudgetEntry()
 
     @property

@@ -3,6 +3,7 @@
 import json
 import weakref
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar
 
 from aerbench.core.environment import Tool
@@ -17,9 +18,19 @@ NO_REPLY = "(no reply)"
 """Stands for a reply with neither text nor a call, which providers refuse to be sent back."""
 
 
+@dataclass(frozen=True)
+class Terms:
+    """Of one attempt."""
+
+    seconds: float
+    seed: int | None = None
+    schema: Schema | None = None
+    """What the reply's text is to follow."""
+
+
 class Backend(Protocol):
-    def send(self, messages: Sequence[Message], tools: Sequence[Tool], schema: Schema | None) -> Reply:
-        """One attempt, which raises what `classify` gives. The reply's text follows `schema`, if any."""
+    def send(self, messages: Sequence[Message], tools: Sequence[Tool], terms: Terms) -> Reply:
+        """One attempt. Raises what `classify` gives, or TimeoutError once it has hung up on a slow model."""
 
 
 class OncePerMessage(Generic[T]):

@@ -7,6 +7,7 @@ convert the whole transcript on every turn. Here each message is encoded once.
 import json
 import re
 import secrets
+import time
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -14,15 +15,10 @@ import httpx2
 
 from aerbench.core.environment import Tool
 from aerbench.core.model import BilledRefusal, Message, ModelSpec, Reply, ToolCall, Usage
-from aerbench.models.backend import (
-    CONNECT_SECONDS,
-    NO_REPLY,
-    REPLY_SECONDS,
-    OncePerMessage,
-    Schema,
-    encoded,
-)
-from aerbench.models.failures import Transient, classify
+from aerbench.models.backend import NO_REPLY, OncePerMessage, Schema, Terms, encoded
+from aerbench.models.estimating import completed
+from aerbench.models.failures import Transient, classify, may_refuse_seed
+from aerbench.models.posting import post_within
 from aerbench.models.pricing import priced
 from aerbench.models.providers import Provider
 
@@ -36,7 +32,6 @@ _REASONING_FIELDS = (
 """Where DeepSeek, vLLM, OpenRouter, LiteLLM and Gemini put what they want back."""
 _REJECTS_MAX_TOKENS = re.compile(r"gpt-\d|o\d")
 """OpenAI's own models want `max_completion_tokens`, which some other servers ignore."""
-_BYTES_A_TOKEN = 4
 
 
 class ChatBackend:
@@ -44,36 +39,51 @@ class ChatBackend:
         self._spec = spec
         self._url = httpx2.URL(f"{provider.base_url}/chat/completions")
         self._settings = _settings(spec, provider.model)
+        self._takes_seed = True
         self._encode = OncePerMessage(lambda message: encoded(_outgoing(message)))
         self._http = httpx2.Client(
             headers={"authorization": f"Bearer {provider.key}", "content-type": "application/json"},
-            timeout=httpx2.Timeout(REPLY_SECONDS, connect=CONNECT_SECONDS),
             limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
         )
 
-    def send(self, messages: Sequence[Message], tools: Sequence[Tool], schema: Schema | None) -> Reply:
-        head = encoded({**self._settings, **_offer(tools, schema)}).removesuffix(b"}")
-        body = b'%b,"messages":[%b]}' % (head, b",".join(map(self._encode, messages)))
-        try:
-            response = self._http.post(self._url, content=body)
-        except httpx2.RequestError as error:
-            raise Transient(f"no reply from {self._url}: {str(error) or type(error).__name__}") from None
+    def send(self, messages: Sequence[Message], tools: Sequence[Tool], terms: Terms) -> Reply:
+        deadline, seed = time.monotonic() + terms.seconds, terms.seed if self._takes_seed else None
+        fields = {**self._settings, **_offer(tools, terms.schema)}
+        response = self._post(fields if seed is None else {**fields, "seed": seed}, messages, terms.seconds)
+        if seed is not None and response.is_error and may_refuse_seed(response.status_code, response.text):
+            seed, response = None, self._post(fields, messages, deadline - time.monotonic())
+            if response.is_success:
+                self._takes_seed = False
         if failure := classify(response.status_code, response.headers, response.content):
             raise failure
         try:
-            return self._reply(json.loads(response.content.decode(errors="replace")), len(body))
+            completion = json.loads(response.content.decode(errors="replace"))
+            return self._reply(completion, len(response.request.content), seed)
         except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
             raise Transient(f"the reply from {self._url} isn't a chat completion") from None
 
-    def _reply(self, completion: Mapping[str, Any], sent_bytes: int) -> Reply:
+    def _post(
+        self, fields: Mapping[str, object], messages: Sequence[Message], seconds: float
+    ) -> httpx2.Response:
+        head = encoded(fields).removesuffix(b"}")
+        body = b'%b,"messages":[%b]}' % (head, b",".join(map(self._encode, messages)))
+        try:
+            return post_within(self._http, self._url, body, seconds)
+        except httpx2.RequestError as error:
+            raise Transient(f"no reply from {self._url}: {str(error) or type(error).__name__}") from None
+
+    def _reply(self, completion: Mapping[str, Any], sent_bytes: int, seed: int | None) -> Reply:
         choice = completion["choices"][0]
         finish, said = choice.get("finish_reason"), choice.get("message")
-        usage = self._usage(completion.get("usage") or _estimate(sent_bytes, said))
+        message = _incoming(said or {})
+        usage = completed(self._spec, self._usage(completion.get("usage") or {}), sent_bytes, [message])
         if (refusal := (said or {}).get("refusal")) or finish == "content_filter":
             raise BilledRefusal(str(refusal or finish), usage)
         if finish == "error" or choice.get("error"):
             raise classify(200, {}, {"error": choice.get("error")}) or Transient("the reply broke off")
-        return Reply(_incoming(said), usage, cut_short=finish == "length")
+        if said is None:
+            raise Transient(f"the reply from {self._url} has no message")
+        return Reply(message, usage, cut_short=finish == "length", seed=seed)
 
     def _usage(self, counts: Mapping[str, Any]) -> Usage:
         details = counts.get("prompt_tokens_details") or {}
@@ -104,14 +114,6 @@ def _offer(tools: Sequence[Tool], schema: Schema | None) -> dict[str, object]:
         return {"response_format": {"type": "json_schema", "json_schema": {"name": "turn", "schema": schema}}}
     functions = [{"name": t.name, "description": t.description, "parameters": dict(t.schema)} for t in tools]
     return {"tools": [{"type": "function", "function": each} for each in functions]} if tools else {}
-
-
-def _estimate(sent_bytes: int, said: object) -> dict[str, int]:
-    """For a server that reports no usage, where a count of 0 would switch the token budget off."""
-    return {
-        "prompt_tokens": sent_bytes // _BYTES_A_TOKEN,
-        "completion_tokens": len(encoded(said)) // _BYTES_A_TOKEN,
-    }
 
 
 def _outgoing(message: Message) -> dict[str, object]:

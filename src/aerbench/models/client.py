@@ -1,17 +1,19 @@
 """The model that episodes share."""
 
+import math
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 
 from aerbench.core.environment import Tool
 from aerbench.core.errors import InputError
-from aerbench.core.model import Excuse, Message, Model, ModelSpec, Reply
-from aerbench.models.backend import Backend
-from aerbench.models.pricing import has_price
+from aerbench.core.model import Excuse, Interrupted, Message, Model, ModelSpec, Reply, Usage
+from aerbench.models.backend import REPLY_SECONDS, Backend, Terms
+from aerbench.models.estimating import completed, size_of
+from aerbench.models.pricing import check_price, has_price
 from aerbench.models.providers import Provider, provider_of
-from aerbench.models.retrying import retrier_for
+from aerbench.models.retrying import Transient, retrier_for
 from aerbench.models.schema_acting import SchemaActing
 
 _OPEN: dict[tuple[ModelSpec, Provider], Model] = {}
@@ -32,17 +34,36 @@ def open_model(spec: ModelSpec) -> Model:
 
 class _Client:
     def __init__(self, spec: ModelSpec, provider: Provider) -> None:
+        self._spec = spec
         self._retrier = retrier_for(spec)
         self._backend: Future[Backend] = Future()
         threading.Thread(target=self._load, args=(spec, provider), name="model import", daemon=True).start()
 
-    def ask(self, messages: Sequence[Message], tools: Sequence[Tool], *, excuse: Excuse) -> Reply:
+    def ask(
+        self,
+        messages: Sequence[Message],
+        tools: Sequence[Tool],
+        *,
+        excuse: Excuse,
+        seconds_left: Callable[[], float] = lambda: math.inf,
+        seed: int | None = None,
+    ) -> Reply:
         if not self._backend.done():
             since = time.monotonic()
             self._backend.result()
             excuse(time.monotonic() - since)
         backend = self._backend.result()
-        return self._retrier.call(lambda: backend.send(messages, tools, None), excuse)
+
+        def attempt() -> Reply:
+            seconds = min(seconds_left(), REPLY_SECONDS)
+            try:
+                return backend.send(messages, tools, Terms(seconds, seed))
+            except TimeoutError:
+                if seconds == REPLY_SECONDS:
+                    raise Transient(f"no reply in {REPLY_SECONDS} s") from None
+                raise Interrupted(completed(self._spec, Usage(), size_of(messages))) from None
+
+        return self._retrier.call(attempt, excuse)
 
     def _load(self, spec: ModelSpec, provider: Provider) -> None:
         try:
@@ -74,7 +95,4 @@ def _check(spec: ModelSpec) -> None:
     for words, tokens in (("an output limit", spec.max_output_tokens), ("a context", spec.context_tokens)):
         if tokens is not None and tokens < 1:
             raise InputError(f"{words} of {tokens} tokens isn't possible. Give a number above 0.")
-    if spec.price is not None and not all(0 <= dollars < 1e9 for dollars in spec.price):
-        raise InputError(
-            f"a price of {spec.price} isn't possible. Give dollars for a million tokens, as 3,15."
-        )
+    check_price(spec)

@@ -55,6 +55,11 @@ def classify(status: int, headers: Mapping[str, str], body: object) -> Exception
     return ProviderError(f"the provider rejected the request ({said})")
 
 
+def may_refuse_seed(status: int, body: str) -> bool:
+    """Gemini's chat route and others reject the field. An error may also merely quote the request."""
+    return status in (400, 422) and "seed" in body.lower()
+
+
 def _lasting(status: int, text: str, said: str) -> Exception | None:
     if status == 402 or _NO_CREDIT.search(text):
         return InputError(f"the provider's account has no credit ({said}). Add some, and run this again.")

@@ -3,6 +3,7 @@
 from functools import cache
 from typing import TYPE_CHECKING
 
+from aerbench.core.errors import InputError
 from aerbench.core.model import ModelSpec, Usage
 from aerbench.models.providers import names_of
 
@@ -23,7 +24,8 @@ def priced(
     read = min(max(0, cached_tokens), taken)
     written = min(max(0, cache_write_tokens), taken - read)
     if spec.price is not None:
-        return Usage(taken, read, given, (taken * spec.price[0] + given * spec.price[1]) / 1e6)
+        fresh, output, cached = (*spec.price, spec.price[0])[:3]
+        return Usage(taken, read, given, ((taken - read) * fresh + read * cached + given * output) / 1e6)
     if (listed := _listed(spec)) is None:
         return Usage(taken, read, given)
     from genai_prices import Usage as Counts
@@ -33,6 +35,20 @@ def priced(
         input_tokens=taken, cache_read_tokens=read, cache_write_tokens=written, output_tokens=given
     )
     return Usage(taken, read, given, float(model.calc_price(counts, provider).total_price))
+
+
+def check_price(spec: ModelSpec) -> None:
+    if spec.price is None:
+        return
+    if len(spec.price) not in (2, 3) or not all(0 <= dollars < 1e9 for dollars in spec.price):
+        raise InputError(
+            f"a price of {spec.price} isn't possible. Give dollars for a million tokens, as 3,15 or 3,15,0.3."
+        )
+    if any(cached > spec.price[0] for cached in spec.price[2:]):
+        raise InputError(
+            f"a price of {spec.price} makes cached input dearer than other input. "
+            "Give IN,OUT,CACHED in that order, with a point for decimals."
+        )
 
 
 def has_price(spec: ModelSpec) -> bool:

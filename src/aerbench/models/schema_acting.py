@@ -8,7 +8,7 @@ from importlib.resources import files
 
 from aerbench.core.environment import Tool
 from aerbench.core.model import Message, Reply, ToolCall
-from aerbench.models.backend import Backend, OncePerMessage, Schema
+from aerbench.models.backend import Backend, OncePerMessage, Schema, Terms
 
 
 class SchemaActing:
@@ -17,14 +17,14 @@ class SchemaActing:
         self._plain = OncePerMessage(_plain)
         self._instructions = files("aerbench.models").joinpath("schema_acting.txt").read_text("utf-8")
 
-    def send(self, messages: Sequence[Message], tools: Sequence[Tool], schema: Schema | None) -> Reply:
+    def send(self, messages: Sequence[Message], tools: Sequence[Tool], terms: Terms) -> Reply:
         plain = list(map(self._plain, messages))
         if not tools:
-            return self._inner.send(_alternating(plain), (), schema)
+            return self._inner.send(_alternating(plain), (), terms)
         listed = "\n".join(f"- {t.name}: {t.description} {json.dumps(dict(t.schema))}" for t in tools)
         after_system = sum(message.role == "system" for message in plain[:1])
         plain.insert(after_system, Message("system", self._instructions + listed))
-        reply = self._inner.send(_alternating(plain), (), _schema(tools))
+        reply = self._inner.send(_alternating(plain), (), replace(terms, schema=_schema(tools)))
         return replace(reply, message=_acted(reply, tools[0]))
 
 

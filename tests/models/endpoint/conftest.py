@@ -3,6 +3,7 @@ import socket
 import ssl
 import threading
 from contextlib import ExitStack, closing
+from itertools import count
 
 import anthropic
 import httpx2
@@ -50,6 +51,7 @@ class Rig:
             evidence=Evidence(ledger),
             ledger=ledger,
             purse=purse,
+            seeds=count(70),
         )
         self._endpoint = stack.enter_context(serving(listener, spec, self.session, stop))
 

@@ -132,3 +132,24 @@ def test_counting_tokens_and_listing_models_are_free(start):
         "the-model"
     ] * 2
     assert rig.session.meter.tokens is None
+
+
+def test_the_trials_seeds_replace_the_agents_where_the_format_has_one(start, wire):
+    rig = start(wire)
+    rig.ask(extra_body={"seed": 42})
+    rig.ask()
+    expected = [70, 71] if wire == "chat" else [None, None]
+    assert (
+        [body.get("seed") for body in rig.provider.bodies]
+        == [call["seed"] for call in rig.calls()]
+        == expected
+    )
+
+
+def test_a_server_that_rejects_a_seed_is_asked_without_one_unseen(start):
+    rig = start()
+    rig.provider.script.append(lambda _: (400, [{"error": {"message": 'Unknown name "seed"'}}]))
+    rig.ask()
+    rig.ask()
+    assert [body.get("seed") for body in rig.provider.bodies] == [70, None, None]
+    assert [call["seed"] for call in rig.calls()] == [None, None]

@@ -46,7 +46,13 @@ def test_a_failed_attempt_is_off_the_agents_clock(start):
 
 @pytest.mark.parametrize(
     ("status", "failure", "attempts"),
-    [(500, ProviderError, ATTEMPTS), (401, InputError, 1), (404, InputError, 1)],
+    [
+        (500, ProviderError, ATTEMPTS),
+        (401, InputError, 2),
+        (402, InputError, 1),
+        (403, InputError, 2),
+        (404, InputError, 2),
+    ],
 )
 def test_a_lasting_failure_stops_the_agent_and_quotes_no_key(start, status, failure, attempts):
     rig = start()
@@ -94,6 +100,38 @@ def test_the_agents_own_bad_request_doesnt_void_its_episode(start, status):
     with pytest.raises(REFUSED, match="no such item"):
         rig.ask()
     rig.finish()
+
+
+@pytest.mark.parametrize(
+    ("wire", "status", "message"),
+    [
+        ("chat", 404, "no such item"),
+        ("chat", 400, "unknown field: insufficient_quota"),
+        ("responses", 403, "you may not use that feature"),
+        ("anthropic", 401, "this beta takes another kind of key"),
+    ],
+)
+def test_a_refusal_that_the_agent_provokes_with_its_first_call_doesnt_end_the_run(
+    start, wire, status, message
+):
+    rig = start(wire)
+    rig.provider.script.append(error(status, message))
+    with pytest.raises(REFUSED, match=message):
+        rig.ask(extra_body={"odd": 1}, extra_headers={"anthropic-beta": "odd"})
+    rig.ask()
+    rig.finish()
+    assert "odd" not in f"{rig.provider.bodies[1]} {rig.provider.headers[1]}"
+    assert [call.get("check") for call in rig.calls()] == [True, None]
+    assert rig.session.meter.tokens == 240
+
+
+def test_an_unknown_model_isnt_taken_for_a_server_without_responses(start):
+    rig = start("responses")
+    rig.provider.script.extend([error(404, "no such model")] * 2)
+    with pytest.raises(REFUSED, match="episode is over"):
+        rig.ask()
+    with pytest.raises(InputError, match="doesn't know the model"):
+        rig.finish()
 
 
 def test_a_stream_that_breaks_is_seen_to_break_and_is_the_providers_fault(start, wire):

@@ -9,13 +9,13 @@ from aerbench.core.model import Message, ModelSpec, Usage
 from aerbench.core.session import Session
 from aerbench.models.endpoint.refusals import Refusal
 from aerbench.models.endpoint.transcript import Transcript
-from aerbench.models.endpoint.wires.contract import Counts, Reading
+from aerbench.models.endpoint.wires.contract import Counts, Reading, Wire
+from aerbench.models.estimating import size_of, tokens_in
 from aerbench.models.pricing import priced
 from aerbench.models.providers import provider_of
 
 LONGEST_REPLY = 128_000
 """In tokens: what a call without a limit of its own is taken to ask for."""
-_BYTES_A_TOKEN = 4
 _GRACE_SECONDS = 2
 """At the end, how long a call that the agent left behind may take to bring its true count."""
 
@@ -28,6 +28,7 @@ class Call:
     asked: int
     """Output tokens; 0 for no limit."""
     allowed: int = 0
+    seed: int | None = None
     reading: Reading | None = None
     """None while the provider has nothing to bill."""
 
@@ -51,6 +52,15 @@ class Account:
     def require_open(self) -> None:
         if self._closed:
             raise Refusal("the episode is over.")
+
+    def next_seed(self) -> int | None:
+        return self._session.next_seed()
+
+    def charge_check(self, wire: Wire, counts: Counts) -> None:
+        """For the bench's own call, which a request of the agent's made necessary."""
+        self._session.record_model_call(
+            priced(self._spec, **asdict(counts)), {"wire": wire.name, "check": True}
+        )
 
     def is_settled(self, call: Call) -> bool:
         return call not in self._reserved
@@ -104,14 +114,13 @@ class Account:
 
     def _record(self, call: Call, reading: Reading) -> None:
         reply, counts = reading.message(), reading.counts
-        details = {"wire": call.wire, **self._transcript.add(call.messages, reply)}
+        details = {"wire": call.wire, "seed": call.seed, **self._transcript.add(call.messages, reply)}
         if not (reading.complete and counts.input_tokens):
             counts, details["estimated"] = _estimate(counts, call, reply), True
         self._session.record_model_call(priced(self._spec, **asdict(counts)), details)
 
 
 def _estimate(reported: Counts, call: Call, reply: Message) -> Counts:
-    written = "".join([reply.text, reply.reasoning, *(made.name + made.arguments for made in reply.calls)])
-    given = math.ceil(len(written.encode(errors="replace")) / _BYTES_A_TOKEN)
-    taken = reported.input_tokens or math.ceil(call.request_bytes / _BYTES_A_TOKEN)
+    given = tokens_in(size_of([reply]))
+    taken = reported.input_tokens or tokens_in(call.request_bytes)
     return replace(reported, input_tokens=taken, output_tokens=max(reported.output_tokens, given))

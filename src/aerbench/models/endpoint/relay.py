@@ -6,6 +6,7 @@ from contextlib import suppress
 from aerbench.core.errors import BudgetSpent, InputError, ProviderError
 from aerbench.core.model import ModelSpec
 from aerbench.models.endpoint.account import LONGEST_REPLY, Account, Call
+from aerbench.models.endpoint.checking import check_access
 from aerbench.models.endpoint.passage import Passage, Rejected
 from aerbench.models.endpoint.refusals import Refusal
 from aerbench.models.endpoint.server import Exchange
@@ -13,7 +14,8 @@ from aerbench.models.endpoint.untrusted import Json, is_too_deep, parse
 from aerbench.models.endpoint.upstream import Whole, post
 from aerbench.models.endpoint.verdict import Verdict
 from aerbench.models.endpoint.wires import ANTHROPIC, CHAT, RESPONSES, WIRES
-from aerbench.models.endpoint.wires.contract import Wire
+from aerbench.models.endpoint.wires.contract import Wire, without
+from aerbench.models.failures import may_refuse_seed
 from aerbench.models.providers import provider_of
 from aerbench.models.retrying import Transient, retrier_for
 
@@ -35,6 +37,7 @@ class Relay:
         self._account = account
         self._verdict = verdict
         self._answered = False
+        self._takes_seed = True
 
     def serve(self, exchange: Exchange) -> None:
         route = exchange.path.partition("?")[0].removeprefix("/v1")
@@ -81,13 +84,29 @@ class Relay:
         call.asked = self._spec.max_output_tokens or call.asked
         self._account.admit(call)
         try:
-            self._send(passage, wire, body, call)
+            self._send_seeded(passage, wire, body, call)
             self._answered = True
             passage.relay(self._verdict.call_ended)
         except Rejected as rejected:
             self._pass_on(exchange, wire, rejected)
         finally:
             self._account.settle(call)
+
+    def _send_seeded(self, passage: Passage, wire: Wire, body: Json, call: Call) -> None:
+        """The agent's own seed is dropped, since a fixed one would make every trial the same."""
+        body = without(body, "seed")
+        call.seed = self._account.next_seed() if wire is CHAT and self._takes_seed else None
+        if call.seed is None:
+            self._send(passage, wire, body, call)
+            return
+        try:
+            self._send(passage, wire, {**body, "seed": call.seed}, call)
+        except Rejected as rejected:
+            if not may_refuse_seed(rejected.reply.status, rejected.reply.text):
+                raise
+            call.seed = None
+            self._send(passage, wire, body, call)
+            self._takes_seed = False
 
     def _send(self, passage: Passage, wire: Wire, body: Json, call: Call) -> None:
         """A limit that the agent didn't ask for may be more than the model takes, and is then not needed."""
@@ -104,10 +123,13 @@ class Relay:
         """The agent's own bad request is neither the provider's failure nor the user's."""
         reply, error = rejected.reply, rejected.error
         if isinstance(error, InputError):
+            if reply.status == 402:
+                raise error
+            if not (self._answered and reply.status in (403, 404, 405)):
+                check_access(self._provider, self._retrier, self._account)
+                self._answered = True
             if reply.status in (404, 405) and wire is RESPONSES and self._provider.wire == "chat":
                 raise self._wrong_route()
-            if not self._answered or reply.status in (401, 402) or "no credit" in str(error):
-                raise error
         if 300 <= reply.status < 400:
             raise InputError(f"the provider answers with a redirect ({reply.status}). Check --base-url.")
         self._verdict.call_ended(None if isinstance(error, InputError | ProviderError) else error)
