@@ -112,6 +112,12 @@ def test_the_runs_cost_limit_holds_across_attempts_until_it_is_raised(line, tmp_
         assert len(server.requests) == 5
 
 
+def test_a_price_with_a_decimal_comma_is_refused_even_in_a_dry_run():
+    model = ["--model", "openai/any", "--price", "0,15,6"]
+    done = aer("run", "sim", "--agent", "shell", *model, "--dry-run")
+    assert (done.returncode, "a point for decimals" in done.stderr) == (2, True)
+
+
 def test_a_key_in_an_agents_command_is_refused(line, tmp_path):
     with serve(in_turn(Says())) as server:
         done = aer(*line(server, agent=("--agent-cmd", f"TOKEN={KEY} true")))
@@ -168,7 +174,7 @@ def test_an_outside_agent_is_metered_and_stopped(line, tmp_path):
 
 def test_the_time_limit_ends_a_call_in_flight(line, tmp_path):
     with serve(in_turn(Stall())) as server:
-        done = aer_json(*line(server, "--agent-cmd", ASK_ONCE, "--max-seconds", 3, "--jobs", 2))
+        done = aer_json(*line(server, "--agent-cmd", ASK_ONCE, "--max-seconds", 8, "--jobs", 2))
     assert [(each["outcome"], each["scores"]["score"]) for each in done["episodes"]] == [
         ("budget_spent", 0)
     ] * 2

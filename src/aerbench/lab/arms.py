@@ -22,6 +22,8 @@ def check_definition(arm: Arm) -> None:
             "uses no model. Leave the model out" if arm.model else "needs a model. Add --model PROVIDER/NAME"
         )
         raise InputError(f"the agent {arm.agent} {remedy}.")
+    if arm.model:
+        check_price(arm.model)
     text = arm.name + (arm.command or "")
     if text.encode(errors="replace").decode() != text:
         raise InputError("the agent's command or name holds bytes that aren't UTF-8. Write them as escapes.")
@@ -41,7 +43,6 @@ def check_model(arm: Arm, *, run_has_cost_limit: bool) -> None:
     if arm.model is None:
         return
     provider_of(arm.model)
-    check_price(arm.model)
     if (run_has_cost_limit or arm.budget.cost is not None) and not has_price(arm.model):
         raise InputError(
             f"the price of {arm.model.name} isn't known, so a cost limit can't hold. Add --price IN,OUT."

@@ -31,7 +31,7 @@ from aerbench.models.providers import Provider
 class _Attempt:
     heard: list[httpx2.Response] = field(default_factory=list)
     """Its raw replies. Failures are judged on these, so that every wire format has the same rules."""
-    connected: threading.Event = field(default_factory=threading.Event)
+    delivered: threading.Event = field(default_factory=threading.Event)
 
 
 _ATTEMPT: ContextVar[_Attempt] = ContextVar("attempt")
@@ -63,7 +63,7 @@ class HostedBackend:
             response = future.result(terms.seconds)
         except TimeoutError:
             # A server that can't be reached is the provider's failure, however little time the agent has.
-            if not attempt.connected.wait(CONNECT_SECONDS):
+            if not attempt.delivered.wait(CONNECT_SECONDS):
                 raise Transient(f"no connection to {self._url}") from None
             raise
         finally:
@@ -130,11 +130,11 @@ class HostedBackend:
 
 
 async def _watch(request: httpx2.Request) -> None:
-    connected = _ATTEMPT.get().connected
+    delivered = _ATTEMPT.get().delivered
 
     async def trace(event: str, _: object) -> None:
-        if event.endswith("send_request_headers.started"):
-            connected.set()
+        if event.endswith("send_request_body.complete"):
+            delivered.set()
 
     request.extensions["trace"] = trace
 
