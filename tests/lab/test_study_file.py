@@ -109,6 +109,7 @@ def test_paths_are_relative_to_the_file(read, tmp_path):
         (STUDY, f"```yaml\n{STUDY}```\nstop_early: true", "line 1 is a Markdown fence"),
         (STUDY, f"```yaml\n{STUDY}trails: 2\n```", "line 10: `trails`"),
         ("trials: 2", "name: a:\xa0b", "A no-break space on it counts as a space"),
+        ("  - {agent: inv", "\t- {agent: inv", "Indent it with spaces, not tabs"),
         ("actions: 300", "cost: .nan", "line 3: `budget.cost`"),
     ],
 )

@@ -82,9 +82,12 @@ def _cause(data: bytes, error: yaml.MarkedYAMLError) -> str:
     if fence := _FENCE.search(data):
         return _stray_fence(data, fence)
     text = b"".join(data.splitlines()[line - 1 : line])
-    hint = ". A no-break space on it counts as a space, unless it is in quotes"
-    has_no_break = any(space.encode() in text for space in _NO_BREAK)
-    return f"line {line} is not valid YAML: {error.problem}{hint * has_no_break}"
+    cause = f"line {line} is not valid YAML: {error.problem}"
+    if text.lstrip(b" ").startswith(b"\t"):
+        return f"{cause}. Indent it with spaces, not tabs"
+    if any(space.encode() in text for space in _NO_BREAK):
+        return f"{cause}. A no-break space on it counts as a space, unless it is in quotes"
+    return cause
 
 
 def text_of(node: yaml.ScalarNode) -> str | None:
