@@ -1,13 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
+UV := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt
+# uv takes a tenth of pip's time, but doesn't read pip's settings, which may name the only index within reach.
+editable = $(UV) --editable $(1) || $(PIP) --editable $(1)
 
-.PHONY: demo test lint benchmarks install system browser
+.PHONY: demo test pytest lint benchmarks install system browser
 
 demo: install
 	@$(BIN)/aer demo
 
-test: lint browser
+test:
+	@$(MAKE) --no-print-directory --jobs 3 lint pytest
+
+pytest: .venv/.dev browser
 	$(BIN)/pytest -q -n auto --dist worksteal
 
 lint: .venv/.dev
@@ -29,9 +35,10 @@ browser: | system
 
 .venv/.base: pyproject.toml constraints.txt | system
 	$(PYTHON) -m venv .venv
-	$(PIP) --editable .
+	$(PIP) uv
+	$(call editable,.)
 	@touch $@
 
 .venv/.dev: .venv/.base
-	$(PIP) --editable '.[dev]'
+	$(call editable,'.[dev]')
 	@touch $@
