@@ -86,10 +86,11 @@ def test_an_episode_that_was_graded_but_not_published_is_adopted(tmp_path, monke
     assert aer_json("replay", run)["episodes"] == 1
 
 
-def test_a_mistyped_command_can_be_mended_until_it_has_a_finished_episode(tmp_path):
+@pytest.mark.parametrize("slip", ["ture", "true '", "true (x"])
+def test_a_mistyped_command_can_be_mended_until_it_has_a_finished_episode(tmp_path, slip):
     run = tmp_path / "run"
     line = ["run", sim_task(0).save(tmp_path), "--jobs", 1, "--agent", "nothing", "--out", run, "--agent-cmd"]
-    assert "didn't start" in aer(*line, "ture").stderr
+    assert "didn't start" in aer(*line, slip).stderr
     before = ledgers(run)
     assert [arm["score"] for arm in aer_json(*line, "true")["arms"]] == [0, 0]
     assert before

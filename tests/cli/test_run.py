@@ -165,10 +165,18 @@ def test_a_given_secret_repeats_the_run_and_is_marked_and_a_fresh_one_doesnt(tmp
     assert run("c") != run("d")
 
 
-@pytest.mark.parametrize("ending", ["./target new a.sav", "(oops"])
+@pytest.mark.parametrize("ending", ["true", "true (oops"])
 def test_only_the_private_folder_holds_an_agents_command(tmp_path, tasks, ending):
     run = tmp_path / "run"
-    done = aer("run", tasks, "--agent-cmd", f"TOKEN={SECRET} env true; {ending}", "--out", run, "--json")
+    done = aer(
+        "run",
+        tasks,
+        "--agent-cmd",
+        f"KEY={SECRET} env ./target new a.sav\nKEY={SECRET} {ending}",
+        "--out",
+        run,
+        "--json",
+    )
     files = read_tree(run).files
     assert [name for name, data in files.items() if SECRET.encode() in data] == ["private/commands.json"]
     assert (done.returncode, SECRET in done.stdout) == (0, False)

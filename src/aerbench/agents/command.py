@@ -21,6 +21,7 @@ _CANT_START = (
 """The statuses and words with which shells, launchers, the loader and Python name what they can't start."""
 _NO_INTERPRETER = "/usr/bin/env: "
 """From a script's `#!` line."""
+_BAD_SYNTAX = re.compile(r"bash: -c: line \d+: (syntax error|unexpected EOF)")
 _QUOTES = "'\"\u2018\u2019"
 _AT_ONCE_SECONDS = 5
 _HOME = ".agent"
@@ -52,6 +53,8 @@ class CommandAgent:
     def _didnt_start(self, result: Result) -> bool:
         """A status of 127 alone may come from deep in an agent, so the error must name a word of the line."""
         said = result.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        if result.status == 2 and _BAD_SYNTAX.match(said):
+            return True
         for statuses, words in _CANT_START:
             if result.status in statuses and (found := re.match(words, said)):
                 program = re.escape(PurePath(found[1].strip(_QUOTES)).name)

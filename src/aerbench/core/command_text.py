@@ -23,6 +23,5 @@ def command_label(command: str) -> str:
 
 def without_command(stderr: bytes, command: str) -> bytes:
     """Bash quotes the whole line in which it finds a syntax error."""
-    for line in filter(None, command.split("\n")):
-        stderr = stderr.replace(f"`{line}'".encode(), f"`{command_label(command)}'".encode())
-    return stderr
+    quotes = tuple(f": `{line}'".encode() for line in command.split("\n"))
+    return b"\n".join(line for line in stderr.split(b"\n") if not line.endswith(quotes))
