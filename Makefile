@@ -4,6 +4,10 @@ PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint const
 UV := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt
 # uv takes a tenth of pip's time, but doesn't read pip's settings, which may name the only index within reach.
 editable = $(UV) --editable $(1) || $(PIP) --editable $(1)
+# uv compiles no bytecode, and compiling all of it takes a minute. Importing compiles only what is used.
+unexport PYTHONDONTWRITEBYTECODE
+IMPORTS := aerbench.api.studying, aerbench.cli, aerbench.models.chat, aerbench.report.run_text, genai_prices.data, \
+	pydantic_ai.direct, pydantic_ai.models.anthropic, pydantic_ai.models.google, pydantic_ai.models.openai
 
 .PHONY: demo test pytest lint benchmarks install system browser
 
@@ -37,6 +41,7 @@ browser: | system
 	$(PYTHON) -m venv .venv
 	$(PIP) uv
 	$(call editable,.)
+	@$(BIN)/python -c 'import $(IMPORTS)'
 	@touch $@
 
 .venv/.dev: .venv/.base
