@@ -16,6 +16,7 @@ from playwright.sync_api import sync_playwright
 
 from aerbench.api.reporting import write_report
 from aerbench.lab.records import read_run
+from aerbench.report.html.findings import find
 
 AER = Path(sys.executable).with_name("aer")
 TASKS = 5_000
@@ -79,7 +80,7 @@ def main():
         agents = ("--agent", "investigator", "--agent", "static")
         aer("run", "sim", "--level", 1, "--count", 4, *agents, "--out", small)
         record = read_run(small)
-        row("8 episodes: the first write_report of a process", lambda: write_report([record], plain))
+        row("8 episodes: the first write_report of a process", lambda: write_report(find([record]), plain))
         multiply(small, large)
         row(f"10,000 episodes: read their files, {read_all(large) / 1e6:,.0f} MB", lambda: read_all(large))
         row("10,000 episodes: aer report, the whole process", lambda: aer("report", large))
