@@ -1,13 +1,23 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
+UV := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt
+# uv takes a tenth of pip's time, but doesn't read pip's settings, which may name the only index within reach.
+editable = $(UV) --editable $(1) || $(PIP) --editable $(1)
+# uv compiles no bytecode, and compiling all of it takes a minute. Importing compiles only what is used.
+unexport PYTHONDONTWRITEBYTECODE
+IMPORTS := aerbench.api.studying, aerbench.cli, aerbench.models.chat, aerbench.report.run_text, genai_prices.data, \
+	pydantic_ai.direct, pydantic_ai.models.anthropic, pydantic_ai.models.google, pydantic_ai.models.openai
 
-.PHONY: demo test lint benchmarks install system browser
+.PHONY: demo test pytest lint benchmarks install system browser
 
 demo: install
 	@$(BIN)/aer demo
 
-test: lint browser
+test:
+	@$(MAKE) --no-print-directory --jobs 3 lint pytest
+
+pytest: .venv/.dev browser
 	$(BIN)/pytest -q -n auto --dist worksteal
 
 lint: .venv/.dev
@@ -29,9 +39,11 @@ browser: | system
 
 .venv/.base: pyproject.toml constraints.txt | system
 	$(PYTHON) -m venv .venv
-	$(PIP) --editable .
+	$(PIP) uv
+	$(call editable,.)
+	@$(BIN)/python -c 'import $(IMPORTS)'
 	@touch $@
 
 .venv/.dev: .venv/.base
-	$(PIP) --editable '.[dev]'
+	$(call editable,'.[dev]')
 	@touch $@

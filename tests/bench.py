@@ -1,13 +1,17 @@
 """Tasks, submissions and commands that several test folders share."""
 
 import csv
+import fcntl
 import json
+import os
+import pickle
 import subprocess
 import sys
 import time
 from functools import cache
 from pathlib import Path
 
+import warm_aer
 import yaml
 
 from aerbench.core.files import Tree
@@ -22,9 +26,24 @@ MAIN = "reimplementation/main.py"
 AER = str(Path(sys.executable).with_name("aer"))
 
 
+def fresh_task(suite, level, secret="tests", base=False):
+    return SUITES[suite].make(Key.from_secret(secret).child(level), Settings(level, base))
+
+
 @cache
+def made_task(suite, level, secret="tests", base=False):
+    """Made once for all of pytest's workers."""
+    kept = Path(os.environ["AER_TEST_TASKS"], f"{suite}-{level}-{secret}-{base}")
+    with kept.open("a+b") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        if not kept.stat().st_size:
+            pickle.dump(fresh_task(suite, level, secret, base), file)
+        file.seek(0)
+        return pickle.load(file)
+
+
 def sim_task(level, secret="tests", base=False):
-    return SIM.make(Key.from_secret(secret).child(level), Settings(level, base))
+    return made_task("sim", level, secret, base)
 
 
 def grade(task, files):
@@ -40,6 +59,9 @@ def spec_file(spec):
 
 
 def aer(*args, **options):
+    """With any option but `cwd`, such as an environment of its own, it starts as a user's command does."""
+    if options.keys() <= {"cwd"}:
+        return warm_aer.run(list(map(str, args)), **options)
     return subprocess.run([AER, *map(str, args)], capture_output=True, text=True, timeout=400, **options)
 
 

@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -7,6 +8,23 @@ settings.register_profile("seeded", derandomize=True, database=None, deadline=No
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """The providers' SDKs make so many objects on import that each full collection would take a second."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 @pytest.fixture(autouse=True, scope="session")
 def _own_list_of_spent_secrets(tmp_path_factory):
     os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _one_folder_of_tasks_for_all_workers(tmp_path_factory, worker_id):
+    own = tmp_path_factory.getbasetemp()
+    os.environ["AER_TEST_TASKS"] = str(own if worker_id == "master" else own.parent)

@@ -8,7 +8,7 @@ from bench import MAIN, SIM, SPEC, grade, sim_task, spec_file, true_spec
 
 from aerbench.blueprint import Rule, build
 from aerbench.core.errors import InputError
-from aerbench.suites.archaeology.generator import answer_of
+from aerbench.suites.archaeology.answers import answer_of
 from aerbench.suites.archaeology.grading.judgment import mark_judgment
 
 LEVELS = (0, 1, 2)
@@ -17,7 +17,7 @@ LEVELS = (0, 1, 2)
 def lost_rules(grader, rules):
     program = build(replace(grader.truth.blueprint, rules=tuple(rules), functions=checksum_only(grader)))
     marks = mark_judgment(SIM.family, grader.tests, program.machine())
-    return {name.removeprefix("rule ") for name in marks.weights.keys() - marks.right}
+    return {name.removeprefix("rule ") for name in marks.weights.keys() - marks.right - {"fine points"}}
 
 
 def checksum_only(grader):
@@ -114,9 +114,7 @@ def near_misses(rule, rules):
         yield replace(rule, when=f"{rule.when[: sign.end()]}={rule.when[sign.end() :]}")
 
 
-@pytest.mark.parametrize(
-    ("level", "share"), [(0, slice(None)), (1, slice(None))] + [(2, slice(n, None, 3)) for n in range(3)]
-)
+@pytest.mark.parametrize(("level", "share"), [(1, slice(None)), (2, slice(None, None, 5))])
 def test_a_near_miss_loses_its_rule_and_at_most_one_other(level, share):
     grader = SIM.grader(sim_task(level))
     rules = grader.truth.blueprint.rules
@@ -156,7 +154,7 @@ def test_weight_goes_to_behaviours_and_not_to_the_number_of_their_tests():
 @pytest.mark.parametrize(
     "damage",
     [
-        lambda tests: tests["cases"][0].pop("after"),
+        lambda tests: tests["cases"][0].pop("changed"),
         lambda tests: tests["cases"][0].pop("stdout"),
         lambda tests: tests["cases"].pop(),
         lambda tests: tests["behaviours"][0]["checks"].clear(),

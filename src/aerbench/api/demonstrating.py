@@ -12,7 +12,8 @@ from aerbench.core import stored
 from aerbench.core.task import SUBMISSION, Task
 from aerbench.lab.progress import Progress, unseen
 from aerbench.lab.run_folder import task_folder
-from aerbench.suites.archaeology.generator import MUTATIONS, Manifest
+from aerbench.suites.archaeology.generator import WORLD
+from aerbench.suites.archaeology.world import World
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ def demo(
     done = carry_out(plan_run("sim", arms_of(["memoriser", "investigator"]), secret=secret), folder, progress)
     last = done.episodes[-1]
     task = Task.load(task_folder(done.folder, last.task))
-    mutations = stored.load(Manifest, task.secret_file(MUTATIONS), name=MUTATIONS).mutations
+    mutations = stored.load(World, task.secret_file(WORLD), name=WORLD).mutations
     examples = [f"{each.subject}: {each.change}" for each in mutations if each.kind == "threshold"]
     kinds = dict(Counter(mutation.kind for mutation in mutations).most_common())
     return Demo(done, last.task, kinds, examples[2:5], str(done.folder / "episodes" / last.id / SUBMISSION))

@@ -59,6 +59,7 @@ def plan_run(
     level: int | None = None,
     secret: str | None = None,
     base: bool = False,
+    scale: int = 1,
     trials: int = 1,
     pass_at: float = 1.0,
     jobs: int | None = None,
@@ -66,12 +67,14 @@ def plan_run(
 ) -> Plan:
     """For fresh tasks of a suite, or for the tasks in a folder."""
     suite = source if isinstance(source, str) and source in SUITES else None
-    settings = Settings(base=base) if level is None else Settings(level, base)
+    settings = Settings(Settings.level if level is None else level, base, scale)
     chosen, found = ([], []) if suite else find_tasks(Path(source), count)
     if suite:
         require_level(suite, settings.level)
-    elif base or (level, secret) != (None, None):
-        raise InputError(f"the tasks in {source} are already made. Leave out --level, --secret and --base.")
+    elif base or (level, secret, scale) != (None, None, 1):
+        raise InputError(
+            f"the tasks in {source} are already made. Leave out --level, --scale, --secret and --base."
+        )
     ids = tuple(read_card(folder).id for folder in chosen)
     study = Study(
         name=suite or "tasks",

@@ -23,7 +23,12 @@ class Effects:
     prints: bool
 
     def __or__(self, other: "Effects") -> "Effects":
-        return Effects(self.reads | other.reads, self.writes | other.writes, self.calls | other.calls, self.prints or other.prints)
+        return Effects(
+            self.reads | other.reads,
+            self.writes | other.writes,
+            self.calls | other.calls,
+            self.prints or other.prints,
+        )
 
 
 def effects_of(start: Function, functions: Mapping[str, Function]) -> Effects:

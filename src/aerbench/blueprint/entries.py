@@ -66,7 +66,9 @@ def check_rule(library: Library, rule: Rule, number: int) -> Checked:
     return check_parsed_rule(library, rule, number, when, do)
 
 
-def check_parsed_rule(library: Library, rule: Rule, number: int, when: ast.expr, do: list[ast.stmt]) -> Checked:
+def check_parsed_rule(
+    library: Library, rule: Rule, number: int, when: ast.expr, do: list[ast.stmt]
+) -> Checked:
     scope = Scope(library)
     with _part(scope, "when"):
         test = condition(scope, when)

@@ -105,7 +105,10 @@ def compiled_patch(functions: Sequence[Function], order: Mapping[int, int]) -> P
     code = compile(patch_text(functions), "<variant>", "exec", dont_inherit=True)
 
     def patch(space: Namespace, unit: Unit) -> Namespace:
-        changed = {unit.rules[turn].function.name: space[unit.rules[rule].function.name] for turn, rule in order.items()}
+        changed = {
+            unit.rules[turn].function.name: space[unit.rules[rule].function.name]
+            for turn, rule in order.items()
+        }
         exec(code, space, changed)
         return changed
 
@@ -119,4 +122,6 @@ def noting(appliers: Mapping[bytes, str], inputs: Sequence[str], taken: list[Ste
         taken.append(Step(command.decode(), {name: bytes(space[f"g_{name}"]) for name in inputs}))
         apply()
 
-    return lambda space, _: {name: partial(note, space, command, space[name]) for command, name in appliers.items()}
+    return lambda space, _: {
+        name: partial(note, space, command, space[name]) for command, name in appliers.items()
+    }

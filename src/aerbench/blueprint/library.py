@@ -134,7 +134,9 @@ class Library:
             self._open.add(name)
             self.depth += _CALL_LEVELS
             piece = self.definitions[name]
-            known[signature] = found = attempt(lambda: self._check(piece.node, signature, f"f{len(known) or ''}_"))
+            known[signature] = found = attempt(
+                lambda: self._check(piece.node, signature, f"f{len(known) or ''}_")
+            )
             self.depth -= _CALL_LEVELS
             self._open.remove(name)
             if isinstance(found, Flaw) and isinstance(piece.node, ast.stmt):

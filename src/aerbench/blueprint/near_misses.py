@@ -65,7 +65,9 @@ class _Maker:
     def of_rule(self, index: int) -> Iterator[Variant]:
         rule, code = self._blueprint.rules[index], self._interplay.code[index]
         never = ast.If(ast.Constant(False, lineno=1), code.body, [])
-        losses = [] if isinstance(code.test, ast.Constant) else [Slip(never, code.test, never.test)]
+        losses: list[Slip[ast.AST]] = (
+            [] if isinstance(code.test, ast.Constant) else [Slip(never, code.test, never.test)]
+        )
         for slip in (*losses, *self._slips(code)):
             new = slip.whole
             assert isinstance(new, ast.If)

@@ -66,7 +66,9 @@ class Slips:
                 for place, operator in enumerate(operators):
                     for other in _COMPARISONS.get(type(operator), ()):
                         yield _with(node, "ops", [*operators[:place], other(), *operators[place + 1 :]])
-            case ast.BinOp(left, operator, right) if isinstance(operator, _ORDERED) and not _is_literal(left, right):
+            case ast.BinOp(left, operator, right) if isinstance(operator, _ORDERED) and not _is_literal(
+                left, right
+            ):
                 yield ast.BinOp(right, operator, left)
             case ast.BoolOp(_, values):
                 for place in range(len(values)):

@@ -7,7 +7,20 @@ import sys
 
 import typer
 
-from aerbench.cli import demo, doctor, generate, grade, listing, replay, report, reveal, run, stats, study
+from aerbench.cli import (
+    certify,
+    demo,
+    doctor,
+    generate,
+    grade,
+    listing,
+    replay,
+    report,
+    reveal,
+    run,
+    stats,
+    study,
+)
 from aerbench.core.errors import AerError, BenchError
 from aerbench.core.text import printable
 
@@ -26,6 +39,7 @@ app.command("report")(report.command)
 app.command("replay")(replay.command)
 app.command("reveal")(reveal.command)
 app.command("generate")(generate.command)
+app.command("certify")(certify.command)
 app.command("grade")(grade.command)
 app.command("list")(listing.command)
 app.command("doctor")(doctor.command)

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from aerbench.cli.options import AsJson, Base, Jobs, Secret, print_json
+from aerbench.cli.options import AsJson, Base, Jobs, Scale, Secret, print_json
 
 
 def command(
@@ -11,6 +11,7 @@ def command(
     out: Annotated[Path, Option(metavar="DIR", help="Gets a folder for each task.")],
     count: Annotated[int, Option(metavar="N", help="How many tasks.")] = 1,
     level: Annotated[int, Option(metavar="L", help="How hard, from 0.")] = 2,
+    scale: Scale = 1,
     secret: Secret = None,
     base: Base = False,
     jobs: Jobs = None,
@@ -21,7 +22,15 @@ def command(
     from aerbench.report.terminal import progress_bar, say
 
     tasks = generate(
-        suite, out=out, count=count, level=level, secret=secret, base=base, jobs=jobs, progress=progress_bar
+        suite,
+        out=out,
+        count=count,
+        level=level,
+        scale=scale,
+        secret=secret,
+        base=base,
+        jobs=jobs,
+        progress=progress_bar,
     )
     if as_json:
         print_json({"tasks": tasks, "repeatable": secret is not None})

@@ -13,6 +13,7 @@ Secret = Annotated[
     Option(metavar="TEXT", help="Makes the same tasks again. By default a fresh 256-bit secret is drawn."),
 ]
 Base = Annotated[bool, Option("--base", help="The unmutated program, as the manual describes it.")]
+Scale = Annotated[int, Option(metavar="K", help="Multiplies the fields and rules, from 1 to 10.")]
 Jobs = Annotated[
     int | None, Option(metavar="N", help="How many to work on at once.  [default: the cores; 8 with a model]")
 ]

@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Protocol, TypeVar
 
 from aerbench.core.budget import Budget
+from aerbench.core.certificate import Certificate
 from aerbench.core.environment import Environment
 from aerbench.core.evidence import Evidence
+from aerbench.core.explanation import Explanation
 from aerbench.core.files import Tree
 from aerbench.core.keys import Key
 from aerbench.core.scores import AgentOutcome, Record, Scores
@@ -43,6 +45,12 @@ class Suite(Protocol):
 
     def grade(self, task: Task, record: Record, *, hidden: tuple[Path, ...] = ()) -> Scores:
         """`hidden` names host folders that the submission must not see when it runs."""
+
+    def explain(self, task: Task, record: Record, *, hidden: tuple[Path, ...] = ()) -> Explanation:
+        """Sets the submission beside the truth, and agrees with `grade`. Only `aer reveal` asks for it."""
+
+    def certify(self, task: Task, *, hidden: tuple[Path, ...] = ()) -> Certificate:
+        """Checks afresh that a task is fair. `make` gives out no task that isn't."""
 
     def check(
         self,

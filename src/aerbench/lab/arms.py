@@ -5,7 +5,7 @@ import os
 from aerbench.agents import agent_named
 from aerbench.core.errors import InputError
 from aerbench.lab.study import Arm
-from aerbench.models.pricing import has_price
+from aerbench.models.pricing import check_price, has_price
 from aerbench.models.providers import provider_of
 
 _KEY_LENGTH = 16
@@ -22,6 +22,8 @@ def check_definition(arm: Arm) -> None:
             "uses no model. Leave the model out" if arm.model else "needs a model. Add --model PROVIDER/NAME"
         )
         raise InputError(f"the agent {arm.agent} {remedy}.")
+    if arm.model:
+        check_price(arm.model)
     text = arm.name + (arm.command or "")
     if text.encode(errors="replace").decode() != text:
         raise InputError("the agent's command or name holds bytes that aren't UTF-8. Write them as escapes.")
@@ -30,7 +32,7 @@ def check_definition(arm: Arm) -> None:
     )
     if any(key in text for key in keys):
         raise InputError(
-            "the agent's command holds an API key, and is kept in files that may be shared. "
+            "the agent's command holds an API key, which the agent could then print or use. "
             "Leave it out: with --model, the agent needs none."
         )
     if arm.mounts and arm.command is None:

@@ -20,7 +20,7 @@ from aerbench.lab.tasks import find_tasks, require_level
 
 SHIPPED = Path(__file__).with_name("studies")
 MAX_ARMS = 1000
-_SWEPT_TASKS = ("level", "base")
+_SWEPT_TASKS = ("level", "base", "scale")
 _SWEPT_ARMS = ("model", "acting", "temperature", "reasoning", "max_output_tokens", "context_tokens")
 _SWEPT = (*_SWEPT_TASKS, *_SWEPT_ARMS, *(f"budget.{name}" for name in BudgetEntry.model_fields))
 Place = tuple[str | int, ...]
@@ -60,7 +60,9 @@ class _Reader:
             if (tasks.suite is None) == (tasks.folder is None):
                 raise InputError("`tasks` needs either a `suite` or a `folder`.")
             if tasks.folder and {*tasks.model_fields_set, *entry.sweep} & {*_SWEPT_TASKS}:
-                raise InputError("the tasks in a folder are already made. Leave out `level` and `base`.")
+                raise InputError(
+                    "the tasks in a folder are already made. Leave out `level`, `scale` and `base`."
+                )
             chosen, found = (
                 find_tasks(self.path.parent / tasks.folder, tasks.count) if tasks.folder else ([], [])
             )
@@ -111,7 +113,7 @@ class _Reader:
             if tasks.suite:
                 require_level(tasks.suite, tasks.level)
         with self._at("arms", number):
-            settings = Settings(tasks.level, tasks.base)
+            settings = Settings(tasks.level, tasks.base, tasks.scale)
             arm = entry.arm(_named(entry.label, point), self.entry.budget, settings, self.path.parent)
             check_definition(arm)
         return arm

@@ -45,7 +45,11 @@ def extended(terms: Terms, value: Term, bits: int, *, signed: bool) -> Term:
 def _divided(terms: Terms, name: str, left: Term, right: Term) -> Term:
     """Python rounds down, and the solver towards zero."""
     if (by := known(right)) and by > 0 and by.bit_count() == 1:
-        return terms.apply("bvand", left, word(by - 1)) if name == "%" else terms.apply("bvashr", left, word(by.bit_length() - 1))
+        return (
+            terms.apply("bvand", left, word(by - 1))
+            if name == "%"
+            else terms.apply("bvashr", left, word(by.bit_length() - 1))
+        )
     if name == "%":
         return terms.apply("bvsmod", left, right)
     opposed = terms.make(TRUTH, "xor", terms.less(left, ZERO), terms.less(right, ZERO))

@@ -44,7 +44,9 @@ class _Frame:
 
 
 class Execution:
-    def __init__(self, terms: Terms, functions: Mapping[str, Function], first: Callable[[str], Value]) -> None:
+    def __init__(
+        self, terms: Terms, functions: Mapping[str, Function], first: Callable[[str], Value]
+    ) -> None:
         """`first` gives a field or input its value, when it is first needed."""
         self.shared: dict[str, Value] = {}
         self.printed: list[Printed] = []
@@ -59,7 +61,9 @@ class Execution:
     def __getitem__(self, name: str) -> Value:
         if name not in self.shared:
             value = self._first(name)
-            self.shared[name] = Array(value.items, value.length, value.of_bytes) if isinstance(value, Array) else value
+            self.shared[name] = (
+                Array(value.items, value.length, value.of_bytes) if isinstance(value, Array) else value
+            )
         return self.shared[name]
 
     def call(self, name: str, args: Sequence[Value] = (), when: Term = TRUE) -> Term:
@@ -79,7 +83,9 @@ class Execution:
         self._frame.live = inside = self._terms.both(before, when)
         yield
         skipped = self._terms.both(before, self._terms.negated(when))
-        self._frame.live = before if self._frame.live == inside else self._terms.either(self._frame.live, skipped)
+        self._frame.live = (
+            before if self._frame.live == inside else self._terms.either(self._frame.live, skipped)
+        )
 
     def _faults(self, when: Term) -> None:
         self.fault = self._terms.either(self.fault, self._terms.both(self._frame.live, when))
@@ -103,14 +109,16 @@ class Execution:
                 with self._only(terms.negated(test)):
                     self._block((tree.If(branches[1:], otherwise),) if branches[1:] else otherwise)
             case tree.Return(result):
-                frame.result = terms.choice(frame.live, self._integer(result), frame.result) if result else ZERO
+                frame.result = (
+                    terms.choice(frame.live, self._integer(result), frame.result) if result else ZERO
+                )
                 frame.live = FALSE
             case tree.Do(value):
                 self._value(value)
             case tree.SetItem(value, array, index) if array.type is Type.LIST:
-                item, target = self._integer(value), self._array(array)
-                changed = terms.make(WORDS, "store", target.items, self._place(target, self._integer(index)), item)
-                target.items = terms.choice(frame.live, changed, target.items, WORDS)
+                new, held = self._integer(value), self._array(array)
+                changed = terms.make(WORDS, "store", held.items, self._place(held, self._integer(index)), new)
+                held.items = terms.choice(frame.live, changed, held.items, WORDS)
             case tree.For(tree.Each(item, tree.Op("range", bounds), None), body):
                 for number in self._passes(bounds):
                     self._assign(item, word(number), reached_only=True)
@@ -163,7 +171,9 @@ class Execution:
                     return left
                 goes_on = terms.truth(left) if operator == "and" else terms.negated(terms.truth(left))
                 with self._only(goes_on):
-                    return terms.choice(goes_on, self._integer(tree.Logic(operator, tuple(rest), Type.INT)), left)
+                    return terms.choice(
+                        goes_on, self._integer(tree.Logic(operator, tuple(rest), Type.INT)), left
+                    )
             case tree.Choice(test, yes, no, Type.INT):
                 chosen = terms.truth(self._integer(test))
                 with self._only(chosen):
@@ -199,7 +209,9 @@ class Execution:
             case "has_text", [text, tree.Texts(texts)]:
                 return self._among(text, texts)
             case "get_int", [data, offset, tree.Int(size), tree.Int(big), tree.Int(signed)] if 1 <= size <= 8:
-                return self._get_int(self._array(data), self._integer(offset), size, big=bool(big), signed=bool(signed))
+                return self._get_int(
+                    self._array(data), self._integer(offset), size, big=bool(big), signed=bool(signed)
+                )
             case "peek", [*_, tree.Int(bits), tree.Int(signed)]:
                 return extended(terms, self.raw.pop(0), bits, signed=bool(signed))
             case "poke", [*_, value]:
@@ -224,7 +236,11 @@ class Execution:
 
     def _get_int(self, data: Array, offset: Term, size: int, *, big: bool, signed: bool) -> Term:
         terms, total = self._terms, ZERO
-        self._faults(terms.either(terms.less(offset, ZERO), terms.less(terms.apply("bvsub", data.length, word(size)), offset)))
+        self._faults(
+            terms.either(
+                terms.less(offset, ZERO), terms.less(terms.apply("bvsub", data.length, word(size)), offset)
+            )
+        )
         for at in range(size) if big else reversed(range(size)):
             byte = self._item(data, terms.apply("bvadd", offset, word(at)))
             total = terms.make(WORD, "bvor", terms.apply("bvshl", total, word(8)), byte)
@@ -234,7 +250,9 @@ class Execution:
         if not isinstance(value := self._value(text), OneOf):
             raise GaveUp("byte arrays are compared")
         places = (place for place, each in enumerate(value.words) if each in texts)
-        return self._terms.number(self._terms.either(*(self._terms.equal(value.index, word(at)) for at in places)))
+        return self._terms.number(
+            self._terms.either(*(self._terms.equal(value.index, word(at)) for at in places))
+        )
 
     def _parts(self, text: Expr) -> Iterator[Term | bytes]:
         match text:
@@ -243,8 +261,10 @@ class Execution:
             case tree.Op("join", parts):
                 yield from (part for each in parts for part in self._parts(each))
             case tree.Op("digits", numbers):
-                yield from (b"\0digits", *map(self._integer, numbers))
+                yield b"\0digits"
+                yield from map(self._integer, numbers)
             case tree.Op("to_bytes", (tree.Op("list", items), _)):
-                yield from (b"\0bytes", *(extended(self._terms, self._integer(i), 8, signed=False) for i in items))
+                yield b"\0bytes"
+                yield from (extended(self._terms, self._integer(item), 8, signed=False) for item in items)
             case _:
                 raise GaveUp("it prints an array")

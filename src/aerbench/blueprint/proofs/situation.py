@@ -56,12 +56,16 @@ class Situation:
         self._valid.append(self._terms.within(choice, 0, len(commands) - 1))
         return [(command, self._terms.equal(choice, word(place))) for place, command in enumerate(commands)]
 
-    def step(self, execution: Execution, command: str, rules: Sequence[int], when: Term = TRUE) -> dict[int, Term]:
+    def step(
+        self, execution: Execution, command: str, rules: Sequence[int], when: Term = TRUE
+    ) -> dict[int, Term]:
         """Runs these rules, and says when each fires."""
         key = (max(len(self._choices) - 1, 0), command)
         if key not in self._inputs:
             domains = self._scope.inputs[command].items()
-            self._inputs[key] = {name: self._input(f"{name}.{len(self._inputs)}", domain) for name, domain in domains}
+            self._inputs[key] = {
+                name: self._input(f"{name}.{len(self._inputs)}", domain) for name, domain in domains
+            }
         execution.shared.update({f"g_{name}": value for name, value in self._inputs[key].items()})
         entries = self._program.unit.rules
         return {i: self._terms.truth(execution.call(entries[i].function.name, when=when)) for i in rules}
@@ -96,7 +100,9 @@ class Situation:
 
     def _items(self, name: str, value: Value) -> list[Term]:
         if isinstance(value, Array):
-            return [self._terms.item(value.items, word(at)) for at in range(self._program.fields[name].count or 0)]
+            return [
+                self._terms.item(value.items, word(at)) for at in range(self._program.fields[name].count or 0)
+            ]
         return [str(value)]
 
     def unstorable(self, execution: Execution, name: str) -> Term:
@@ -144,7 +150,11 @@ class Situation:
             return TRUE
         return self._terms.either(
             *(
-                self._terms.differ(a, b) if isinstance(a, str) and isinstance(b, str) else FALSE if a == b else TRUE
+                self._terms.differ(a, b)
+                if isinstance(a, str) and isinstance(b, str)
+                else FALSE
+                if a == b
+                else TRUE
                 for a, b in zip(one, other, strict=True)
             )
         )
@@ -156,7 +166,9 @@ class Situation:
     def free_in(self, execution: Execution) -> set[str]:
         """The free fields that bear on anything that it did, or that it may leave as they were."""
         results = [execution.fault]
-        results += [part for live, line in execution.printed for part in (live, *line) if isinstance(part, str)]
+        results += [
+            part for live, line in execution.printed for part in (live, *line) if isinstance(part, str)
+        ]
         for name in self._program.fields:
             results += self._items(name, execution[f"g_{name}"])
         return set(self._fields_in(results)) & self._free
@@ -167,10 +179,19 @@ class Situation:
     def witnesses(self, claim: Term, quiet: Term) -> Iterator[Witness]:
         """Runs in which the claim holds: first with usual values and `quiet` true, then with less."""
         terms = self._terms
-        firsts = {name: self._items(name, self._first[name]) for name in self.stored_in(terms.both(claim, quiet))}
+        firsts = {
+            name: self._items(name, self._first[name]) for name in self.stored_in(terms.both(claim, quiet))
+        }
         ends = self._scope.ends
-        usual = terms.both(*(terms.within(item, *ends[name]) for name in firsts if name in ends for item in firsts[name]))
-        inputs = [term for each in self._inputs.values() for value in each.values() for term in self._parts_of(value)]
+        usual = terms.both(
+            *(terms.within(item, *ends[name]) for name in firsts if name in ends for item in firsts[name])
+        )
+        inputs = [
+            term
+            for each in self._inputs.values()
+            for value in each.values()
+            for term in self._parts_of(value)
+        ]
         wanted = [*(item for items in firsts.values() for item in items), *self._choices, *inputs]
         for wish in dict.fromkeys([terms.both(usual, quiet), usual, quiet, TRUE]):
             with suppress(GaveUp):
@@ -198,7 +219,11 @@ class Situation:
             given: dict[str, str | bytes] = {}
             for name, value in inputs.items():
                 first, *rest = islice(numbers, len(self._parts_of(value)))
-                given[name] = value.words[first].decode() if isinstance(value, OneOf) else bytes(n & 255 for n in rest[:first])
+                given[name] = (
+                    value.words[first].decode()
+                    if isinstance(value, OneOf)
+                    else bytes(n & 255 for n in rest[:first])
+                )
             if not commands or commands[number] == command:
                 steps.append(Step(command, given))
         return Witness(values, tuple(steps))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Protocol
 
-from aerbench.blueprint import Machine
+from aerbench.blueprint import Machine, Step
 from aerbench.core.budget import Budget
 from aerbench.core.files import Files
 from aerbench.core.invocation import Invocation
@@ -12,7 +12,7 @@ from aerbench.core.keys import Stream
 from aerbench.core.task import Settings
 from aerbench.suites.archaeology.examiner import Examiner
 from aerbench.suites.archaeology.hidden import Behaviour
-from aerbench.suites.archaeology.world import Step, World
+from aerbench.suites.archaeology.world import World
 
 
 class Family(Hashable, Protocol):

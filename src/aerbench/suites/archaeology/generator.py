@@ -59,7 +59,10 @@ def _draw(family: Family, card: Card, key: Key) -> tuple[Task, Certificate]:
         grader = _crediting_only_finds(Grader(family, truth, tests), [] if settings.base else [base])
         guess = build(family.mutated(settings, key.stream("guess")).blueprint)
         solution = answer_of(truth)
-        scores = {SOLUTION: grader.score_of(truth, read_spec(solution, family.commands)), "random": grader.score_of(guess)}
+        scores = {
+            SOLUTION: grader.score_of(truth, read_spec(solution, family.commands)),
+            "random": grader.score_of(guess),
+        }
         binary = compiling.result()
     private = {
         TARGET: binary,
@@ -69,7 +72,13 @@ def _draw(family: Family, card: Card, key: Key) -> tuple[Task, Certificate]:
         **into("controls/memoriser", answer_of(base)),
         **into("controls/random", answer_of(guess)),
     }
-    brief = render("TASK.md.j2", contract=family.contract(settings), budget=card.budget, limits=reimplementation, check=check)
+    brief = render(
+        "TASK.md.j2",
+        contract=family.contract(settings),
+        budget=card.budget,
+        limits=reimplementation,
+        check=check,
+    )
     public = {
         BRIEF: brief.encode(),
         "MANUAL.md": family.manual(settings).encode(),
@@ -88,15 +97,22 @@ def _hidden_tests(family: Family, examiner: Examiner, key: Key) -> tuple[HiddenT
     hunt = Hunt(family, examiner, family.behaviours(examiner, stream), key.stream("hunt"))
     tally = hunt.run()
     probe_files = tuple(family.probe_files(examiner, stream))
-    tests = HiddenTests(tuple(examiner.cases), hunt.behaviours, probe_files, _field_weights(examiner), given={})
+    tests = HiddenTests(
+        tuple(examiner.cases), hunt.behaviours, probe_files, _field_weights(examiner), given={}
+    )
     return tests, replace(tally, killed=tally.killed + len(tally.aimed), aimed=[])
 
 
 def _crediting_only_finds(grader: Grader, recited: Sequence[Program]) -> Grader:
     """What doing nothing or reciting these programs gets right earns no credit."""
     nothing = read_spec({}, grader.family.commands)
-    answers = [grader.mark(nothing, lambda calls: [Observation()] * len(calls))[0], *map(grader.mark_belief, recited)]
-    given = {name: tuple(sorted({item for marks in answers for item in marks[name].right})) for name in answers[0]}
+    answers = [
+        grader.mark(nothing, lambda calls: [Observation()] * len(calls))[0],
+        *map(grader.mark_belief, recited),
+    ]
+    given = {
+        name: tuple(sorted({item for marks in answers for item in marks[name].right})) for name in answers[0]
+    }
     return replace(grader, tests=replace(grader.tests, given=given))
 
 

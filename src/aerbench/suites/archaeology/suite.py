@@ -11,6 +11,7 @@ from aerbench.core.budget import Budget
 from aerbench.core.certificate import Certificate
 from aerbench.core.environment import Environment
 from aerbench.core.evidence import Evidence
+from aerbench.core.explanation import Explanation
 from aerbench.core.files import Tree
 from aerbench.core.invocation import TARGET
 from aerbench.core.keys import Key
@@ -21,6 +22,7 @@ from aerbench.suites.archaeology.certificate.issuing import SOLUTION, issue
 from aerbench.suites.archaeology.certificate.mutants import Hunt
 from aerbench.suites.archaeology.check import check_submission
 from aerbench.suites.archaeology.examiner import Examiner
+from aerbench.suites.archaeology.explanation import explain
 from aerbench.suites.archaeology.family import Family
 from aerbench.suites.archaeology.generator import CERTIFICATE, TESTS, WORLD, make_task
 from aerbench.suites.archaeology.grading.grader import Grader
@@ -55,6 +57,9 @@ class Archaeology:
     def grade(self, task: Task, record: Record, *, hidden: tuple[Path, ...] = ()) -> Scores:
         return self.grader(task).grade(record.submission, hidden)
 
+    def explain(self, task: Task, record: Record, *, hidden: tuple[Path, ...] = ()) -> Explanation:
+        return explain(self.grader(task), record.submission, hidden)
+
     def check(
         self,
         submission: Tree,
@@ -66,18 +71,26 @@ class Archaeology:
     ) -> Checked:
         return check_submission(self.family, submission, evidence, numbers, hidden, seconds_left)
 
-    def grader(self, task: Task) -> Grader:
-        return Grader(self.family, build(_part(task, World, WORLD).blueprint), _part(task, HiddenTests, TESTS))
+    def world(self, task: Task) -> World:
+        return _part(task, World, WORLD)
 
-    def certify(self, task: Task) -> Certificate:
-        """Trusts nothing that the generator recorded but its redraws, and grades each answer as an agent's is graded."""
-        examiner, tests = Examiner(_part(task, World, WORLD), task.card.settings), _part(task, HiddenTests, TESTS)
+    def grader(self, task: Task) -> Grader:
+        return Grader(
+            self.family, build(self.world(task).blueprint), _part(task, HiddenTests, TESTS)
+        )
+
+    def certify(self, task: Task, *, hidden: tuple[Path, ...] = ()) -> Certificate:
+        """Trusts nothing that the generator recorded but its redraws, and grades each answer in the sandbox."""
+        examiner, tests = (
+            Examiner(self.world(task), task.card.settings),
+            _part(task, HiddenTests, TESTS),
+        )
         examiner.cases += tests.cases
         grader = Grader(self.family, examiner.program, tests)
         tally = Hunt(self.family, examiner, tests.behaviours, Key.from_secret(task.card.id).stream()).run()
         controls = ["nothing", "random"] + ["memoriser"] * (not task.card.settings.base)
         answers = {SOLUTION: task.solution, **{name: task.control(name) for name in controls}}
-        scores = {name: grader.grade(Tree(files), ()).score for name, files in answers.items()}
+        scores = {name: grader.grade(Tree(files), hidden).score for name, files in answers.items()}
         found = issue(task.card, grader, examiner, task.secret_file(TARGET), tally, scores)
         return replace(found, redraws=_part(task, Certificate, CERTIFICATE).redraws)
 

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from aerbench.blueprint import Blueprint, Field
-from aerbench.blueprint import Step as Step  # TMP
 
 Domain = tuple[str, ...] | int
 """What an input may be: one of these words, or any bytes up to this many."""

@@ -19,7 +19,9 @@ _PUBLIC_KEY = Key.from_secret("certificate")
 """Ordinary play is drawn alike for every task, so that a stored task is certified as it was when it was made."""
 
 
-def issue(card: Card, grader: Grader, examiner: Examiner, binary: bytes, tally: Tally, scores: Mapping[str, float]) -> Certificate:
+def issue(
+    card: Card, grader: Grader, examiner: Examiner, binary: bytes, tally: Tally, scores: Mapping[str, float]
+) -> Certificate:
     """`scores` are those of the solution and of each control. The near misses in `tally.aimed` pass the tests."""
     tests = grader.tests
     kinds = {check.kind for behaviour in tests.behaviours for check in behaviour.checks}
@@ -27,8 +29,15 @@ def issue(card: Card, grader: Grader, examiner: Examiner, binary: bytes, tally: 
     by_kind = [
         _disputes(examiner, tests.cases, binary),
         (f"the perfect submission scores {score:.3f}" for score in [scores[SOLUTION]] if score < 1),
-        (f"the control `{name}` scores {score:.2f}, over {FLOOR}" for name, score in controls.items() if score > FLOOR),
-        (f"the tests are weak: {name} passes them, though `{_line(case)}` tells it apart" for name, case in tally.aimed),
+        (
+            f"the control `{name}` scores {score:.2f}, over {FLOOR}"
+            for name, score in controls.items()
+            if score > FLOOR
+        ),
+        (
+            f"the tests are weak: {name} passes them, though `{_line(case)}` tells it apart"
+            for name, case in tally.aimed
+        ),
         (f"undecided: {name} passes the tests, and isn't proved equivalent" for name in tally.undecided),
         (f"no hidden test is of the kind {kind}" for kind in KINDS if kind not in kinds),
         unfindable(grader.family, examiner, _PUBLIC_KEY.stream(), card.budget.actions),
@@ -48,7 +57,11 @@ def issue(card: Card, grader: Grader, examiner: Examiner, binary: bytes, tally: 
 
 
 def _few(flaws: list[str]) -> list[str]:
-    return flaws if len(flaws) <= _SHOWN else [*flaws[: _SHOWN - 1], f"{flaws[_SHOWN - 1]}; and {len(flaws) - _SHOWN:,} more like it"]
+    return (
+        flaws
+        if len(flaws) <= _SHOWN
+        else [*flaws[: _SHOWN - 1], f"{flaws[_SHOWN - 1]}; and {len(flaws) - _SHOWN:,} more like it"]
+    )
 
 
 def _line(case: Case) -> str:

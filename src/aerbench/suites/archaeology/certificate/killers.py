@@ -6,7 +6,9 @@ from aerbench.suites.archaeology.examiner import Examiner
 from aerbench.suites.archaeology.hidden import ALL_BITS, Case, Check
 
 
-def killer(examiner: Examiner, number: int, subject: str | None, wrong: Case, concerned: Collection[str]) -> Check:
+def killer(
+    examiner: Examiner, number: int, subject: str | None, wrong: Case, concerned: Collection[str]
+) -> Check:
     """`wrong` is the near miss's run of the case. `concerned` are the fields that its mistake writes directly."""
     right = examiner.cases[number]
     bits = {}
@@ -18,7 +20,9 @@ def killer(examiner: Examiner, number: int, subject: str | None, wrong: Case, co
     if any(bits.values()):
         return Check(number, "mutation", {name: mask for name, mask in bits.items() if mask})
     lines = [case.stdout.splitlines() for case in (right, wrong)]
-    topics = set(lines[0]) ^ set(lines[1]) or {line for pair in zip(*lines, strict=False) if len(set(pair)) > 1 for line in pair}
+    topics = set(lines[0]) ^ set(lines[1]) or {
+        line for pair in zip(*lines, strict=False) if len(set(pair)) > 1 for line in pair
+    }
     if lines[0] != lines[1]:
         return Check(number, "mutation", topics=tuple(sorted(topics)) or ("",))
     return Check(number, "mutation", signed=bool(bits))

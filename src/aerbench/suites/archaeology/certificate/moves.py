@@ -56,7 +56,7 @@ class Moves:
         shared = self._shared.get(move.rules)
         if shared and not shared.trial:
             shared.trial = Trial.of(self._examiner, self._glance.edited(shared.start, shared.values))
-        return shared and shared.trial
+        return shared.trial if shared else None
 
     @cached_property
     def _shared(self) -> dict[tuple[int, ...], _Shared]:

@@ -26,24 +26,33 @@ class Referee:
     cases: Sequence[Case]
 
     def passes(self, check: Check, case: Case, seen: Observation | None) -> bool:
-        if seen is None or seen.status != case.status:
+        if seen is None or seen.status != case.status or self.objection(check, case, seen):
             return False
-        if check.signed or check.at_most is not None or check.then is not None:
-            subject = self.family.subject(case.args) or ""
-            file = case.after(subject, seen.files)
-            if file is None or len(file) > (check.at_most or MAX_FILE_BYTES):
-                return False
-            if check.signed and not self._is_signed(file):
-                return False
-            if check.then is not None:
-                case = self.cases[check.then]
-                case = replace(case, before={**case.before, subject: file})
-                seen = self.truth.run(case.args, case.before)
+        case, seen = self.compared(check, case, seen)
         return (
             seen.status == case.status
             and files_agree(check, case, seen.files)
-            and _lines(text_of(seen.stdout), check.topics) == _lines(case.stdout, check.topics)
+            and lines_on(check.topics, text_of(seen.stdout)) == lines_on(check.topics, case.stdout)
         )
+
+    def objection(self, check: Check, case: Case, seen: Observation) -> str:
+        """What is wrong with the subject as a whole, if anything."""
+        if not (check.signed or check.at_most is not None or check.then is not None):
+            return ""
+        subject, most = self.family.subject(case.args) or "", check.at_most or MAX_FILE_BYTES
+        if (file := case.after(subject, seen.files)) is None:
+            return f"{subject} is missing"
+        if len(file) > most:
+            return f"{subject} has {len(file):,} bytes, and may have {most:,}"
+        return f"{subject} has the wrong checksum" if check.signed and not self._is_signed(file) else ""
+
+    def compared(self, check: Check, case: Case, seen: Observation) -> tuple[Case, Observation]:
+        """The run that `bits` and `topics` judge: this one, or the target's on the subject that this one wrote."""
+        if check.then is None:
+            return case, seen
+        subject, later = self.family.subject(case.args) or "", self.cases[check.then]
+        later = replace(later, before={**later.before, subject: case.after(subject, seen.files) or b""})
+        return later, self.truth.run(later.args, later.before)
 
     def with_own_checksum(self, case: Case, seen: Observation | None) -> Case | None:
         """The case again with the checksum that the program asked for, where it refused a sound file.
@@ -103,5 +112,5 @@ def mark_fidelity(family: Family, truth: Program, tests: HiddenTests, run: Runne
     )
 
 
-def _lines(output: str, topics: tuple[str, ...]) -> list[str]:
+def lines_on(topics: tuple[str, ...], output: str) -> list[str]:
     return [line for line in output.splitlines() if line.startswith(topics)] if topics else []

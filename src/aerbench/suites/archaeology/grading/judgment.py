@@ -2,12 +2,11 @@
 
 from collections.abc import Collection, Sequence
 
-from aerbench.blueprint import Machine
+from aerbench.blueprint import Machine, Step
 from aerbench.core.files import Files
 from aerbench.suites.archaeology.family import Family
 from aerbench.suites.archaeology.grading.credit import Marks, marks_of
 from aerbench.suites.archaeology.hidden import Case, Check, HiddenTests, same_bits
-from aerbench.suites.archaeology.world import Step
 
 
 def play(machine: Machine, file: bytes, steps: Sequence[Step], without: Collection[int] = ()) -> bytes:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import cycle
 
-from aerbench.blueprint import Machine
+from aerbench.blueprint import Machine, Step
 from aerbench.core.budget import Budget
 from aerbench.core.files import Files
 from aerbench.core.invocation import Invocation
@@ -20,7 +20,7 @@ from aerbench.suites.archaeology.sim.rule_tests import rule_behaviours, run_in
 from aerbench.suites.archaeology.sim.runs import any_plans, on, played, steps_of, taking
 from aerbench.suites.archaeology.sim.worlds import MAX_MONTHS, SIGNATURE, base_world, mutated_world
 from aerbench.suites.archaeology.templates import render
-from aerbench.suites.archaeology.world import Step, World
+from aerbench.suites.archaeology.world import World
 
 _ACTIONS_PER_RULE = 120
 _SAMPLE_MONTHS = (3, 12, 24, 48)

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from aerbench.blueprint import Step
 from aerbench.core.invocation import Invocation
 from aerbench.core.keys import Stream
 from aerbench.suites.archaeology.examiner import Examiner
 from aerbench.suites.archaeology.sim.worlds import MAX_MONTHS
-from aerbench.suites.archaeology.world import Step
 
 PATH = "game.sav"
 

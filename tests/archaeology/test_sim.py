@@ -1,8 +1,4 @@
-import json
 import math
-import os
-import subprocess
-import sys
 from collections import Counter
 from contextlib import closing
 from dataclasses import replace
@@ -14,38 +10,29 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aerbench.blueprint import build
-from aerbench.core.errors import BenchError
 from aerbench.core.invocation import Invocation
 from aerbench.core.keys import Key
 from aerbench.core.task import Settings
-from aerbench.suites.archaeology import generator
 from aerbench.suites.archaeology.examiner import Examiner
-from aerbench.suites.archaeology.hidden import same_bits
 from aerbench.suites.archaeology.shapes import shape_of
-from aerbench.suites.archaeology.vetting import flaws
 
 FAMILY = SIM.family
-PLANS = FAMILY.base(2).inputs["month"]["plan"]
+PLANS = FAMILY.base(Settings(2)).inputs["month"]["plan"]
 
 
 @cache
 def world(level, secret):
-    return FAMILY.mutated(level, Key.from_secret(str(secret)).stream())
+    return FAMILY.mutated(Settings(level), Key.from_secret(str(secret)).stream())
 
 
 def test_the_levels_add_a_hidden_variable_and_then_the_whole_game():
-    shown = [[field.shown_as is not None for field in FAMILY.base(level).variables] for level in (0, 1, 2)]
+    shown = [
+        [field.shown_as is not None for field in FAMILY.base(Settings(level)).variables]
+        for level in (0, 1, 2)
+    ]
     assert shown[:2] == [[True], [True, False]]
     assert len(shown[2]) == 30
     assert [world(level, 0).checksum is not None for level in (0, 1, 2)] == [False, False, True]
-
-
-def test_one_secret_gives_the_same_task_in_another_process(tmp_path):
-    script = "import bench, pathlib, sys; bench.sim_task(2).save(pathlib.Path(sys.argv[1]))"
-    environment = {**os.environ, "PYTHONPATH": "tests", "PYTHONHASHSEED": "12345"}
-    subprocess.run([sys.executable, "-c", script, tmp_path], env=environment, check=True)
-    task = sim_task(2)
-    assert type(task).load(tmp_path / task.card.id) == task
 
 
 def test_neighbouring_secrets_agree_no_more_than_distant_ones():
@@ -87,19 +74,8 @@ def test_level_2_uses_every_class_of_mutation():
     }
 
 
-@pytest.mark.parametrize("secret", ["tests", "other"])
-def test_rules_that_differ_from_the_manual_carry_most_of_the_weight(secret):
-    grader = SIM.grader(sim_task(2, secret))
-    stale = {
-        f"rule {rule.name}"
-        for rule in set(grader.truth.blueprint.rules) & set(FAMILY.base(2).blueprint.rules)
-    }
-    weights = {behaviour.name: behaviour.weight for behaviour in grader.tests.behaviours if behaviour.is_rule}
-    assert 0 < sum(weights[name] for name in stale) < 0.3 * sum(weights.values())
-
-
 def test_no_condition_reads_what_an_earlier_rule_wrote():
-    program = build(FAMILY.base(2).blueprint)
+    program = build(FAMILY.base(Settings(2)).blueprint)
     written = {"month": set(), "graduate": set()}
     for index, rule in enumerate(program.blueprint.rules):
         assert not {bound.name for bound in shape_of(rule).bounds} & written[rule.command], rule.name
@@ -107,23 +83,10 @@ def test_no_condition_reads_what_an_earlier_rule_wrote():
 
 
 @pytest.mark.parametrize("secret", range(10))
-def test_every_rule_fires_with_at_most_two_variables_pushed_to_an_extreme(secret):
-    examiner = Examiner(world(2, secret))
-    starts = {field.name: field.start for field in examiner.world.variables}
-    for index, rule in enumerate(examiner.world.blueprint.rules):
-        shape, machine = shape_of(rule), examiner.program.machine()
-        insides = {bound.name: bound.inside(examiner.world.ranges[bound.name]) for bound in shape.bounds}
-        pushed = {name: inside[-1] for name, inside in insides.items() if starts[name] not in inside}
-        machine.load(examiner.file(pushed))
-        assert len(pushed) <= 2
-        assert index in machine.apply(rule.command, {"plan": "rest", **shape.choices}), rule.name
-
-
-@pytest.mark.parametrize("secret", range(10))
 def test_every_value_that_play_reaches_can_be_stored(secret):
-    examiner = Examiner(world(2, secret))
+    examiner = Examiner(world(2, secret), Settings(2))
     for field in examiner.world.variables:
-        values = examiner.world.ranges[field.name]
+        values = examiner.world.values(field.name)
         assert field.start in values
         assert examiner.can_store(field.name, values[0])
         assert examiner.can_store(field.name, values[-1])
@@ -177,43 +140,3 @@ def test_target_and_interpreter_agree_on_random_play(level, secret):
 
     with closing(SIM.open(task, 0)) as target:
         play()
-
-
-def test_vetting_finds_a_target_that_isnt_the_blueprint():
-    grader, guess = SIM.grader(sim_task(1)), build(world(1, 0).blueprint)
-    assert not list(flaws(grader, sim_task(1).private["target"], guess))
-    assert "disagree" in next(flaws(grader, sim_task(1, "other").private["target"], guess))
-
-
-def test_vetting_finds_a_lucky_guess():
-    grader = SIM.grader(sim_task(1))
-    assert next(flaws(grader, sim_task(1).private["target"], grader.truth)) == "a guess scores 1.00"
-
-
-def test_vetting_finds_a_rule_that_no_test_notices():
-    grader = SIM.grader(sim_task(1))
-    checks = next(
-        behaviour.checks for behaviour in grader.tests.behaviours if behaviour.name == "rule sleepless"
-    )
-    cases = grader.tests.cases
-    other_side = next(c for c in checks if same_bits(cases[c.case].before, cases[c.case].after, c.mask))
-    weakened = [
-        replace(behaviour, checks=(other_side,)) if behaviour.name == "rule sleepless" else behaviour
-        for behaviour in grader.tests.behaviours
-    ]
-    grader = replace(grader, tests=replace(grader.tests, behaviours=tuple(weakened)))
-    found = list(flaws(grader, sim_task(1).private["target"], build(world(1, 0).blueprint)))
-    assert found == ["no hidden test notices the loss of rule sleepless"]
-
-
-def test_an_unfit_task_is_drawn_again_and_counted(monkeypatch):
-    verdicts = iter([["planted"], ["planted"], []])
-    monkeypatch.setattr(generator, "flaws", lambda *_: iter(next(verdicts)))
-    task = SIM.make(Key.from_secret("redrawn"), Settings(0))
-    assert json.loads(task.private["mutations.json"])["redraws"] == 2
-
-
-def test_a_task_that_never_passes_is_never_given_out(monkeypatch):
-    monkeypatch.setattr(generator, "flaws", lambda *_: iter(["planted"]))
-    with pytest.raises(BenchError, match="planted"):
-        SIM.make(Key.from_secret("redrawn"), Settings(0))

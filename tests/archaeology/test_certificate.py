@@ -1,0 +1,182 @@
+import json
+from dataclasses import replace
+from functools import cache
+
+import pytest
+from bench import MAIN, SIM, SPEC, aer, aer_json, sim_task, spec_file, true_spec
+from boiler import Boiler
+
+from aerbench.api import certifying
+from aerbench.blueprint import Rule
+from aerbench.blueprint.proofs import terms
+from aerbench.core.certificate import Certificate
+from aerbench.core.errors import BenchError
+from aerbench.core.files import Tree
+from aerbench.core.keys import Key
+from aerbench.core.scores import Record
+from aerbench.core.task import Settings
+from aerbench.suites.archaeology import generator
+from aerbench.suites.archaeology.suite import Archaeology
+
+BOILER = Archaeology(Boiler())
+
+
+@cache
+def boiler_task(secret="tests"):
+    return BOILER.make(Key.from_secret(secret), Settings(0))
+
+
+def with_private(task, **files):
+    return replace(task, private={**task.private, **files})
+
+
+def with_tests(task, change):
+    tests = json.loads(task.private["tests.json"])
+    change(tests)
+    return with_private(task, **{"tests.json": json.dumps(tests).encode()})
+
+
+def only_flaw(task):
+    (flaw,) = BOILER.certify(task).flaws
+    return flaw
+
+
+def test_a_blueprint_with_sealed_state_is_certified():
+    certificate = BOILER.certify(boiler_task())
+    assert certificate.flaws == ()
+    assert certificate.counts["mutants"] == certificate.counts["killed"] > 50
+    assert certificate.counts["equivalent"] > 0
+
+
+def sealed_score(change):
+    spec = true_spec(boiler_task())
+    spec["rules"] = [rule | {part: change(rule[part]) for part in ("when", "do")} for rule in spec["rules"]]
+    spec["fields"][-1]["name"] = change("strain").split()[0]
+    return BOILER.grade(boiler_task(), Record(Tree(spec_file(spec)))).scores
+
+
+def test_sealed_state_is_judged_by_what_it_drives_and_not_by_its_own_values():
+    def tenfold(code):
+        code = code.replace("+= 3", "+= 30").replace("strain - 1", "strain - 10")
+        return (code + "0" if code.startswith("strain >") else code).replace("strain", "wear")
+
+    scores = sealed_score(tenfold)
+    assert (scores["representation"], scores["judgment"]) == (1, 1)
+
+
+def test_a_wrong_rule_of_sealed_state_loses():
+    assert 0 < sealed_score(lambda code: code.replace("strain - 1", "strain - 2"))["judgment"] < 1
+
+
+@pytest.mark.parametrize(
+    ("when", "do"),
+    [
+        ("heat == 137", "rust = 7"),
+        ("heat > 190 and cracks > 8 and rust > 95", "rust = 7"),
+        ("True", "if rust == 41: rust = 7"),
+    ],
+)
+def test_a_rule_that_needs_a_magic_value_or_three_extremes_is_refused(when, do, monkeypatch):
+    monkeypatch.setattr(generator, "_MAX_DRAWS", 1)
+    monkeypatch.setattr(generator.Hunt, "run", lambda _: generator.Tally())
+    suite = Archaeology(Boiler((Rule("planted", "use", when, do),)))
+    with pytest.raises(BenchError, match="rule planted can't be found"):
+        suite.make(Key.from_secret("tests"), Settings(0))
+
+
+def test_a_rule_that_needs_two_extremes_is_found():
+    suite = Archaeology(Boiler((Rule("planted", "use", "cracks > 8 and rust > 95", "rust = 7"),)))
+    assert (
+        json.loads(suite.make(Key.from_secret("tests"), Settings(0)).private["certificate.json"])["redraws"]
+        == []
+    )
+
+
+def test_weak_tests_fail_with_a_near_miss_and_a_run_that_would_catch_it():
+    def weaken(tests):
+        behaviour = next(each for each in tests["behaviours"] if each["rule"] == "sleepless")
+        behaviour["checks"] = [check for check in behaviour["checks"] if check["kind"] != "boundary"]
+
+    certificate = SIM.certify(with_tests(sim_task(1), weaken))
+    assert certificate.counts["killed"] < certificate.counts["mutants"]
+    assert certificate.flaws[0].startswith("the tests are weak: rule 'sleepless': `stress ")
+    assert "though `./target month game.sav " in certificate.flaws[0]
+
+
+def test_a_target_that_isnt_the_blueprint_fails():
+    flaws = BOILER.certify(with_private(boiler_task(), target=boiler_task("other").private["target"])).flaws
+    assert flaws[0].startswith("the target and the interpreter disagree on test 0, `./target b ")
+
+
+def test_a_wrong_expectation_fails():
+    task = with_tests(boiler_task(), lambda tests: tests["cases"][0].update(stdout="hello\n"))
+    assert only_flaw(task).endswith("expects what the target doesn't do")
+
+
+def test_a_missing_kind_of_test_fails():
+    def relabel(tests):
+        whole = next(each for each in tests["behaviours"] if each["name"] == "whole")
+        whole["checks"][-1]["kind"] = "boundary"
+
+    assert only_flaw(with_tests(boiler_task(), relabel)) == "no hidden test is of the kind whole_trace"
+
+
+def test_a_solution_that_doesnt_score_1_fails():
+    assert only_flaw(with_private(boiler_task(), **{f"solution/{MAIN}": b"raise SystemExit(2)"})) == (
+        "the perfect submission scores 0.538"
+    )
+
+
+def test_a_control_above_the_floor_fails():
+    lucky = {f"controls/random/{SPEC}": boiler_task().solution[SPEC]}
+    assert only_flaw(with_private(boiler_task(), **lucky)) == "the control `random` scores 0.54, over 0.15"
+
+
+def test_a_search_that_gave_up_is_not_called_equivalence(monkeypatch):
+    task = boiler_task()
+    proved = json.loads(task.private["certificate.json"])["counts"]["equivalent"]
+    monkeypatch.setattr(terms, "_EFFORT", 1)
+    certificate = BOILER.certify(task)
+    assert certificate.counts["undecided"] + certificate.counts["equivalent"] == proved
+    assert certificate.flaws[0].startswith("undecided: ")
+
+
+def failing(monkeypatch, draws):
+    flaws = iter([("planted",)] * draws + [()])
+    monkeypatch.setattr(generator, "issue", lambda *_: Certificate({}, {}, next(flaws)))
+
+
+def test_a_task_that_fails_is_drawn_again_and_the_reasons_kept(monkeypatch):
+    failing(monkeypatch, 2)
+    task = BOILER.make(Key.from_secret("redrawn"), Settings(0))
+    assert json.loads(task.private["certificate.json"])["redraws"] == ["planted", "planted"]
+
+
+def test_a_task_that_never_passes_is_never_given_out(monkeypatch):
+    monkeypatch.setattr(generator, "_MAX_DRAWS", 2)
+    failing(monkeypatch, 2)
+    with pytest.raises(BenchError, match="planted"):
+        BOILER.make(Key.from_secret("redrawn"), Settings(0))
+
+
+@pytest.mark.parametrize(
+    ("count", "score", "certified"), [(10, 0.06, False), (10, 0.04, True), (3, 0.06, True)]
+)
+def test_controls_must_average_near_0_over_many_tasks(count, score, certified, monkeypatch, tmp_path):
+    task = sim_task(0)
+    for number in range(count):
+        replace(task, card=replace(task.card, id=f"t{number}")).save(tmp_path)
+    monkeypatch.setattr(certifying, "_certify", lambda folder: (folder, Certificate({}, {"random": score})))
+    assert certifying.certify(tmp_path, jobs=1).certified is certified
+
+
+def test_the_command_gives_counts_and_exits_1_with_the_reason(tmp_path):
+    good = sim_task(0).save(tmp_path / "good")
+    found = aer_json("certify", good)
+    assert found["certified"]
+    assert found["tasks"][0]["mutants"] == found["tasks"][0]["killed"] > 0
+    with_private(sim_task(0), target=sim_task(1).private["target"]).save(tmp_path / "bad")
+    done = aer("certify", tmp_path / "bad")
+    assert done.returncode == 1
+    assert "NOT certified" in done.stdout
+    assert "the target and the interpreter disagree" in done.stdout
