@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from aerbench.blueprint import Machine
+from aerbench.blueprint import Machine, Step
 from aerbench.core.budget import Budget
 from aerbench.core.files import Files
 from aerbench.core.invocation import Invocation
@@ -28,7 +28,7 @@ from aerbench.suites.archaeology.vm.worlds import (
     instruction_set,
     mutated_world,
 )
-from aerbench.suites.archaeology.world import Step, World
+from aerbench.suites.archaeology.world import World
 
 _ACTIONS_TO_SWEEP = 1200
 _ACTIONS_PER_OPCODE = 60

@@ -8,7 +8,14 @@ from aerbench.core.invocation import Invocation
 from aerbench.core.keys import Stream
 from aerbench.suites.archaeology.examiner import Examiner
 from aerbench.suites.archaeology.vm.design import FLAGS
-from aerbench.suites.archaeology.vm.encoding import IDLE, OPCODES, WORD_BYTES, Encoding, opcode_numbers
+from aerbench.suites.archaeology.vm.encoding import (
+    IDLE,
+    MAX_INSTRUCTIONS,
+    OPCODES,
+    WORD_BYTES,
+    Encoding,
+    opcode_numbers,
+)
 from aerbench.suites.archaeology.vm.runs import running
 
 _EDGES = (0, 0, 1, 2, 0x7FFF, 0x8000, 0xFFFE, 0xFFFF, 0xFFFF)
@@ -38,8 +45,10 @@ class Prober:
     def plain(self, op: int, **fixed: int) -> Probe:
         """Two different registers on a busy state. A name in `fixed` that this level lacks is ignored."""
         a, b = self._stream.sample(range(_REGISTERS), 2)
-        fixed = {"depth": self._stream.between(1, 6), **fixed}
-        return self._probe(op, a, b, self._words(1)[0], self._words(_REGISTERS), fixed)
+        fixed = {"depth": self._stream.between(1, 6), "pc": self._stream.between(0, 30), **fixed}
+        # With this bit set and the counter below it, a jump never lands where the next step would anyway.
+        imm = self._words(1)[0] | MAX_INSTRUCTIONS // 2
+        return self._probe(op, a, b, imm, self._words(_REGISTERS), fixed)
 
     def edgy(self, op: int) -> Probe:
         """Also sets the spare bit of each register number, and may name one register twice."""
@@ -53,11 +62,10 @@ class Prober:
         fixed["depth"] = stream.choice([0, 0, 1, 3, 6, 7, 7])
         return self._probe(op, a, b, self._edge(), regs, fixed)
 
-    def adjacent(self, op: int, step: int) -> Probe:
-        """On two registers whose words differ by `step`."""
+    def on_pair(self, op: int, first: int, second: int) -> Probe:
         regs = self._words(_REGISTERS)
-        regs[2] = (regs[1] + step) & 0xFFFF
-        return self._probe(op, 1, 2, 0, regs, {})
+        regs[1:3] = first, second
+        return self._probe(op, 1, 2, _PLAIN_IMMEDIATE, regs, {"pc": 0})
 
     def stopped(self, op: int, status: int) -> Probe:
         return self.plain(op, status=status)
@@ -68,13 +76,18 @@ class Prober:
         return Probe(probe.values, probe.code[:-missing])
 
     def sweep(self) -> list[Invocation]:
-        """Every opcode number on a lesser, a greater and the same register, with the flags both ways."""
-        regs, runs = sorted(self._words(_REGISTERS)), []
-        for a, b, flag in ((1, 6, 0), (6, 1, 1), (3, 3, 0)):
+        """Every opcode number on a lesser register with the flags clear, and on a greater with them set."""
+        regs, plays = sorted(self._words(_REGISTERS)), []
+        for a, b, flag in ((1, 6, 0), (6, 1, 1)):
             fixed = {"pc": 0, "depth": 3, **dict.fromkeys(FLAGS, flag)}
-            file = self._examiner.file(self._probe(0, a, b, 0, regs, fixed).values)
-            runs += [running(self._encoding.instruction(op, a, b, _PLAIN_IMMEDIATE), file) for op in OPCODES]
-        return runs
+            plays.append((a, b, self._examiner.file(self._probe(0, a, b, 0, regs, fixed).values)))
+        # The certificate stops at the first run that shows a rule, so idle numbers go last.
+        numbers = dict.fromkeys([*self.numbers.values(), *OPCODES])
+        return [
+            running(self._encoding.instruction(op, a, b, _PLAIN_IMMEDIATE), file)
+            for op in numbers
+            for a, b, file in plays
+        ]
 
     def endless(self, rule: int | None) -> Iterator[Probe]:
         """Mostly the rule's own opcode, or any opcode for a rule that has none."""

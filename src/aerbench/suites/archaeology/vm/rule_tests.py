@@ -48,10 +48,9 @@ def _opcode(examiner: Examiner, prober: Prober, index: int, controls: Cases) -> 
         *_recorded(examiner, prober, plain[:1], "seen_like"),
         *_recorded(examiner, prober, plain[1:], "mutation"),
         *_recorded(examiner, prober, _edge_cases(examiner, prober, index, plain), "boundary"),
+        *_recorded(examiner, prober, [prober.on_pair(op, *pair) for pair in _pairs(rule)], "boundary"),
         *controls,
     ]
-    if _compares(rule):
-        cases += _recorded(examiner, prober, [prober.adjacent(op, step) for step in (-1, 0, 1)], "boundary")
     writes, state = examiner.program.writes(index), _state_mask(examiner)
     if writes.isdisjoint(FLAGS) or writes <= set(FLAGS):
         yield rule_behaviour(rule, _RESULT_WEIGHT, _checks(cases, state))
@@ -61,8 +60,11 @@ def _opcode(examiner: Examiner, prober: Prober, index: int, controls: Cases) -> 
         yield rule_behaviour(rule, 1, _checks(cases, flags, ()), "flags")
 
 
-def _compares(rule: Rule) -> bool:
-    return rule.name == "op_cmp" or ("regs[a]" in rule.when and "regs[b]" in rule.when)
+def _pairs(rule: Rule) -> Sequence[tuple[int, int]]:
+    """Words for the two registers, on both sides of any comparison that the opcode makes."""
+    if rule.name == "op_cmp" or ("regs[a]" in rule.when and "regs[b]" in rule.when):
+        return ((0x8000, 0x7FFF), (0x8000, 0x8000), (0x7FFF, 0x8000))
+    return ((0, 1), (1, 0)) if rule.name in ("op_loop", "op_div") else ()
 
 
 def _edge_cases(examiner: Examiner, prober: Prober, index: int, plain: Sequence[Probe]) -> Iterator[Probe]:
@@ -79,12 +81,13 @@ def _edge_cases(examiner: Examiner, prober: Prober, index: int, plain: Sequence[
 
 
 def _outcomes(examiner: Examiner, index: int, probe: Probe) -> set[tuple[str, int]]:
-    """Whether the rule fired, how each flag ended, and whether each other variable that it writes changed."""
+    """On which flags the rule fired, how each flag ended, and whether each other variable changed."""
     machine = examiner.machine
     machine.reset()
     for name, value in probe.values.items():
         machine[name] = value
-    outcomes = {("fired", int(index in machine.apply(COMMAND, {"code": probe.code})))}
+    fired = index in machine.apply(COMMAND, {"code": probe.code})
+    outcomes = {(f"fired with {flag} at {probe.values.get(flag)}", int(fired)) for flag in FLAGS}
     for name in examiner.program.writes(index):
         outcomes.add((name, machine[name] if name in FLAGS else machine[name] != probe.values[name]))
     return outcomes

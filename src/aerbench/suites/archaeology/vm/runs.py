@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from aerbench.blueprint import Step
 from aerbench.core.invocation import Invocation
 from aerbench.suites.archaeology.vm.design import COMMAND
 from aerbench.suites.archaeology.vm.worlds import MAX_STEPS
-from aerbench.suites.archaeology.world import Step
 
 PROGRAM = "program.bin"
 STATE = "machine.state"
