@@ -2,11 +2,16 @@
 
 from aerbench.core.errors import InputError
 from aerbench.core.protocols import Suite
+from aerbench.suites.archaeology.archive import Archive
 from aerbench.suites.archaeology.sim import Sim
 from aerbench.suites.archaeology.suite import Archaeology
 from aerbench.suites.archaeology.vm import Vm
 
-SUITES: dict[str, Suite] = {"sim": Archaeology(Sim()), "vm": Archaeology(Vm())}
+SUITES: dict[str, Suite] = {
+    "sim": Archaeology(Sim()),
+    "vm": Archaeology(Vm()),
+    "archive": Archaeology(Archive()),
+}
 
 
 def suite_named(name: str) -> Suite:
