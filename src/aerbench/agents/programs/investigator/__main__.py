@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from . import sim, vm
+from . import archive, sim, vm
 
-_INQUIRIES = {"./target month ": sim.main, "./target run ": vm.main}
+_INQUIRIES = {"./target month ": sim.main, "./target run ": vm.main, "./target pack ": archive.main}
 
 
 def main() -> None:
