@@ -8,6 +8,8 @@ from math import log2
 
 import pytest
 
+from aerbench.agents.programs.investigator.archive.inquiry import investigate, read_contract
+from aerbench.agents.programs.investigator.target import Outcome, Target
 from aerbench.blueprint import Blueprint, build
 from aerbench.core.environment import Observation
 from aerbench.core.invocation import Invocation
@@ -16,7 +18,7 @@ from aerbench.core.task import Settings
 from aerbench.suites.archaeology.archive import Archive
 from aerbench.suites.archaeology.archive.design import MAX_MEMBER_BYTES, SLOTS, STORED, Design
 from aerbench.suites.archaeology.archive.secret import drawn_design
-from aerbench.suites.archaeology.archive.workshop import PATH, Workshop, on, packing, unpacking
+from aerbench.suites.archaeology.archive.workshop import PATH, Member, Workshop, on, packing, unpacking
 from aerbench.suites.archaeology.archive.worlds import world_of
 from aerbench.suites.archaeology.examiner import Examiner
 from aerbench.suites.archaeology.grading.fidelity import mark_fidelity
@@ -185,3 +187,28 @@ def test_scale_multiplies_methods_and_columns() -> None:
     small, large = (FAMILY.mutated(Settings(level=2, scale=scale), stream(0)).blueprint for scale in (1, 10))
     assert len(large.rules) - 1 == 10 * (len(small.rules) - 1)
     assert len(large.fields) >= 2 * len(small.fields)
+
+
+@pytest.mark.parametrize(("level", "secret"), [(0, secret) for secret in range(8)] + [(1, 0), (2, 0)])
+def test_the_investigator_finds_each_column_and_codec(level: int, secret: int) -> None:
+    settings = Settings(level=level)
+    shop = Workshop(Examiner(FAMILY.mutated(settings, stream(secret)), settings), stream("probes"))
+
+    def program(command: str, archive: bytes, words: tuple[str, ...]) -> Outcome:
+        run = on(archive, *command.split(), *words)
+        if command == "pack":
+            files = (word.split(":") for word in words)
+            run = packing([Member(name, method, bytes.fromhex(content)) for method, name, content in files])
+        seen = shop.examiner.program.run(run.args, run.files)
+        return Outcome(seen.status, seen.stdout.decode(), seen.stderr.decode(), b"".join(seen.files.values()))
+
+    found = investigate(Target(program), read_contract(FAMILY.contract(settings)))
+    assert found.format
+    columns = [field for field in shop.design.layout.fields if field.count]
+    assert {(each.offset, each.size, each.order) for each in found.format.columns.values()} == {
+        (each.offset, each.size, each.order) for each in columns
+    }
+    assert bool(found.checksum) == bool(shop.design.directory_sum)
+    for method in shop.design.methods:
+        members = [shop.coded(method, part) for part in method.codec.parts]
+        assert all(found.fits[method.name].codec.decode(each.record) == each.content for each in members)

@@ -71,7 +71,11 @@ def _trials(target: Target, contract: Contract, random: Random) -> Iterator[_Tri
     for number, method in enumerate(["stored"] * _STORED_TRIALS + [*contract.methods] * 2):
         before, size = (random.randint(1, contract.largest) for _ in range(2))
         name = _NAMES[1][: number % contract.longest_name + 1]
-        member = Member(name, method, random.randbytes(3 * number if number < 2 else size))
+        content = random.randbytes(3 * number if number < 2 else size)
+        if method != "stored":
+            # A record much shorter than its member tells the high bytes of their two lengths apart.
+            content = content[: size // 3].rjust(contract.largest - size // 3, b"\0")
+        member = Member(name, method, content)
         yield _Trial(pack(target, [Member(b"Q", "stored", bytes(before)), member]), before, member)
 
 
