@@ -28,6 +28,7 @@ lint: .venv/.dev
 
 benchmarks: install
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/certifying.py
 
 install: .venv/.base
 

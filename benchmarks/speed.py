@@ -6,7 +6,6 @@ import sys
 import tempfile
 import time
 from contextlib import closing
-from itertools import count
 from pathlib import Path
 
 from aerbench.core.budget import BudgetChange
@@ -19,7 +18,6 @@ from aerbench.lab.job import Job
 from aerbench.lab.seat import open_session
 from aerbench.lab.study import Arm
 from aerbench.sandbox import open_sandbox
-from aerbench.sandbox.compiler import compile_c
 from aerbench.suites import SUITES
 
 SIM = SUITES["sim"]
@@ -44,15 +42,6 @@ def quietly(*command):
 
 def show(name, seconds, goal, peer, peer_seconds):
     print(f"{name:<34}{seconds * 1000:9.1f} ms  {seconds / peer_seconds:5.1f} x {peer:<44}goal: {goal}")
-
-
-def generating(task, folder):
-    source, indices = SIM.grader(task).truth.to_c(), count()
-    peer = ("compiling its target", median_seconds(lambda: compile_c(source)))
-    inside = median_seconds(lambda: SIM.make(KEY.child(next(indices)), Settings(2)))
-    show("generate a level 2 task", inside, "1 s", *peer)
-    whole = median_seconds(lambda: quietly(AER, "generate", "sim", "--out", folder))
-    show("  as a whole `aer generate`", whole, "-", *peer)
 
 
 def grading(task, folder):
@@ -105,7 +94,6 @@ def main():
     task = SIM.make(KEY, Settings(2))
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        generating(task, folder)
         grading(task, folder)
         bare = median_seconds(lambda: quietly(sys.executable, "-c", ""), 15)
         show(

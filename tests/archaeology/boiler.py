@@ -66,7 +66,7 @@ class Boiler:
         return self._world(places, stream.between(6, 30), 3, stream.between(5, 7), stream.between(5, 30))
 
     def budget(self, settings):
-        return Budget(actions=500)
+        return Budget(60, 1000, 60, actions=500)
 
     def contract(self, settings):
         return "`./target FILE ACT...`\n"

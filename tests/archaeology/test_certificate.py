@@ -1,12 +1,13 @@
 import json
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import pytest
+from archaeology.boiler import Boiler
 from bench import MAIN, SIM, SPEC, aer, aer_json, sim_task, spec_file, true_spec
-from boiler import Boiler
 
-from aerbench.api import certifying
+from aerbench.api.certifying import Certified
 from aerbench.blueprint import Rule
 from aerbench.blueprint.proofs import terms
 from aerbench.core.certificate import Certificate
@@ -162,12 +163,9 @@ def test_a_task_that_never_passes_is_never_given_out(monkeypatch):
 @pytest.mark.parametrize(
     ("count", "score", "certified"), [(10, 0.06, False), (10, 0.04, True), (3, 0.06, True)]
 )
-def test_controls_must_average_near_0_over_many_tasks(count, score, certified, monkeypatch, tmp_path):
-    task = sim_task(0)
-    for number in range(count):
-        replace(task, card=replace(task.card, id=f"t{number}")).save(tmp_path)
-    monkeypatch.setattr(certifying, "_certify", lambda folder: (folder, Certificate({}, {"random": score})))
-    assert certifying.certify(tmp_path, jobs=1).certified is certified
+def test_controls_must_average_near_0_over_many_tasks(count, score, certified):
+    tasks = {Path(str(number)): Certificate({}, {"random": score}) for number in range(count)}
+    assert Certified(tasks).certified is certified
 
 
 def test_the_command_gives_counts_and_exits_1_with_the_reason(tmp_path):

@@ -1,7 +1,7 @@
 """`aer certify`."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -22,10 +22,20 @@ _TASKS_FOR_A_MEAN = 10
 @dataclass(frozen=True)
 class Certified:
     tasks: Mapping[Path, Certificate]
-    controls: Mapping[str, float]
-    """Each control's mean score."""
-    flaws: Sequence[str]
-    """Of the tasks taken together."""
+
+    @property
+    def controls(self) -> dict[str, float]:
+        """Each control's mean score."""
+        return {name: fmean(scores) for name, scores in self._scores().items()}
+
+    @property
+    def flaws(self) -> list[str]:
+        """Of the tasks taken together."""
+        return [
+            f"the control `{name}` averages {fmean(scores):.3f}, over {MEAN_FLOOR}"
+            for name, scores in self._scores().items()
+            if len(scores) >= _TASKS_FOR_A_MEAN and fmean(scores) > MEAN_FLOOR
+        ]
 
     @property
     def certified(self) -> bool:
@@ -35,6 +45,13 @@ class Certified:
     def redrawn(self) -> int:
         return sum(bool(each.redraws) for each in self.tasks.values())
 
+    def _scores(self) -> dict[str, list[float]]:
+        scores = defaultdict(list)
+        for certificate in self.tasks.values():
+            for name, score in certificate.controls.items():
+                scores[name].append(score)
+        return scores
+
 
 def certify(*tasks: str | PathLike[str], jobs: int | None = None, progress: Progress = unseen) -> Certified:
     """Checks afresh that each task, or each task in a folder of them, is fair."""
@@ -42,20 +59,7 @@ def certify(*tasks: str | PathLike[str], jobs: int | None = None, progress: Prog
     folders = list(dict.fromkeys(folder for each in tasks for folder in find_tasks(Path(each), None)[1]))
     with LocalPool(min(jobs or cores(), len(folders))) as pool:
         found = dict(progress(pool.map(_certify, folders), len(folders), "Certifying tasks"))
-    scores = defaultdict(list)
-    for certificate in found.values():
-        for name, score in certificate.controls.items():
-            scores[name].append(score)
-    flaws = [
-        f"the control `{name}` averages {fmean(each):.3f}, over {MEAN_FLOOR}"
-        for name, each in scores.items()
-        if len(each) >= _TASKS_FOR_A_MEAN and fmean(each) > MEAN_FLOOR
-    ]
-    return Certified(
-        {folder: found[folder] for folder in folders},
-        {name: fmean(each) for name, each in scores.items()},
-        flaws,
-    )
+    return Certified({folder: found[folder] for folder in folders})
 
 
 def _certify(folder: Path) -> tuple[Path, Certificate]:

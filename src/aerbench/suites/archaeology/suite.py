@@ -75,9 +75,7 @@ class Archaeology:
         return _part(task, World, WORLD)
 
     def grader(self, task: Task) -> Grader:
-        return Grader(
-            self.family, build(self.world(task).blueprint), _part(task, HiddenTests, TESTS)
-        )
+        return Grader(self.family, build(self.world(task).blueprint), _part(task, HiddenTests, TESTS))
 
     def certify(self, task: Task, *, hidden: tuple[Path, ...] = ()) -> Certificate:
         """Trusts nothing that the generator recorded but its redraws, and grades each answer in the sandbox."""
