@@ -113,6 +113,20 @@ def test_revealing_closes_a_run_and_lets_anybody_make_and_grade_it_again(run, tm
     assert json.loads((tmp_path / "spent/run.json").read_text())["secret_spent"]
 
 
+def test_a_run_that_was_cut_short_replays_once_it_is_revealed(compared, tmp_path):
+    run = shutil.copytree(compared, tmp_path / "run")
+    never_run, graded = run.glob("episodes/*")
+    shutil.rmtree(never_run)
+    graded.rename(run / "private/work" / graded.name)
+    printed = aer("reveal", run).stdout
+    assert "without a score for 1 of the study's episodes" in printed
+    assert "The report now holds the answers" in printed
+    found = replay(run)
+    assert (found.ok, found.episodes, found.not_run) == (True, 1, 1)
+    changed(run, "results.csv", b"gave_up", b"crashed")
+    assert "`aer reveal` on the original run writes it again" in replay(run).difference
+
+
 def test_a_secret_that_the_run_didnt_commit_to_isnt_revealed(run):
     (run / "private/secret").write_text("another")
     assert aer("reveal", run).returncode == 2

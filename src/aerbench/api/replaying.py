@@ -7,13 +7,12 @@ from pathlib import Path
 
 from aerbench.core.errors import InputError
 from aerbench.core.machine import cores
+from aerbench.lab.derived_files import first_stale
 from aerbench.lab.pool import Threads
 from aerbench.lab.progress import Progress, unseen
 from aerbench.lab.records import RunRecord, read_run
 from aerbench.lab.replay import replay_episode
-from aerbench.lab.results_table import RESULTS, results_table
 from aerbench.lab.run_folder import task_folder
-from aerbench.lab.verdicts_file import VERDICTS, follows_from
 
 
 @dataclass(frozen=True)
@@ -43,12 +42,6 @@ def replay(run: str | PathLike[str], *, progress: Progress = unseen) -> Replayed
 
 
 def _stale_summary(record: RunRecord) -> str | None:
-    """A run that was killed may have neither file."""
-    table, verdicts = record.folder / RESULTS, record.folder / VERDICTS
-    if table.exists() and table.read_bytes() != results_table(record.episodes):
-        stale = table
-    elif verdicts.exists() and not follows_from(verdicts.read_bytes(), record):
-        stale = verdicts
-    else:
-        return None
-    return f"{stale} doesn't match the episodes. Resuming the run writes it again."
+    stale = first_stale(record)
+    remedy = "`aer reveal` on the original run" if record.is_revealed else "Resuming the run"
+    return f"{stale} doesn't match the episodes. {remedy} writes it again." if stale else None

@@ -9,6 +9,7 @@ from aerbench.api.reporting import REPORT, write_report
 from aerbench.core.errors import InputError
 from aerbench.core.files import sync_tree
 from aerbench.core.keys import Key
+from aerbench.lab.derived_files import bring_up_to_date
 from aerbench.lab.explanations import write_explanations
 from aerbench.lab.progress import Progress, unseen
 from aerbench.lab.records import EXPLANATIONS, REVEALED, RunRecord, read_run, read_run_card
@@ -21,6 +22,9 @@ from aerbench.report.html.findings import find
 class Revealed:
     folder: Path
     secret: str | None
+    report: Path
+    without_score: int
+    """Episodes of the study that failed or never ran, and now never will."""
 
 
 def reveal(run: str | PathLike[str], *, progress: Progress = unseen) -> Revealed:
@@ -38,11 +42,15 @@ def reveal(run: str | PathLike[str], *, progress: Progress = unseen) -> Revealed
             )
         if fingerprint:
             mark_spent(fingerprint)
+        if not (folder.path / REVEALED).exists():
+            folder.publish_sealed()
         record = read_run(folder.path)
         if not record.is_revealed:
             _publish(folder, record, progress)
+        bring_up_to_date(record)
         write_report(find([record]), folder.path / REPORT)
-    return Revealed(folder.path / REVEALED, secret)
+    without_score = card.study.size - sum(bool(episode.scores) for episode in record.episodes)
+    return Revealed(folder.path / REVEALED, secret, folder.path / REPORT, without_score)
 
 
 def _publish(folder: RunFolder, record: RunRecord, progress: Progress) -> None:

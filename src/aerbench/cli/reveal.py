@@ -20,3 +20,6 @@ def command(
         say(f"The run is closed, and its tasks are in {revealed.folder}")
         if revealed.secret:
             say(f"Its secret is now spent: {revealed.secret}")
+        if revealed.without_score:
+            say(f"It stays without a score for {revealed.without_score:,} of the study's episodes.", "yellow")
+        say(f"The report now holds the answers, beside each episode's claims: {revealed.report}")

@@ -127,14 +127,17 @@ class RunFolder:
                 + kept
                 * any(".command " in change for change in changes)
             )
-        for episode in sealed:
-            self._publish(episode, self._work / episode.id)
+        self.publish_sealed()
         if card != old.card:
             mended = {arm.name for arm in old.card.study.arms if arm not in card.study.arms}
             for episode in (each for each in old.episodes if each.arm in mended):
                 shutil.rmtree(self.path / EPISODES / episode.id)
             write_durably(self.path / CARD, stored.dump(card))
         return card
+
+    def publish_sealed(self) -> None:
+        for episode in list(self._sealed()):
+            self._publish(episode, self._work / episode.id)
 
     def _sealed(self) -> Iterator[Episode]:
         """Those that were graded, and that a kill kept from being published."""
