@@ -20,6 +20,11 @@ def test_one_run_gets_its_report_in_its_folder_and_its_figures_printed(tmp_path)
     assert str(tmp_path) not in (run / "report.html").read_text()
 
 
+def test_notes_stand_apart_from_the_next_table_whose_costs_are_named_as_means(tmp_path):
+    printed = aer("report", make_run(tmp_path / "run", {ARM: [0.25] * 10})).stdout
+    assert re.search("2 not run\n\nagent +95% interval +mean tokens +mean dollars", printed)
+
+
 def test_arms_of_several_runs_get_distinct_names_and_are_compared(tmp_path):
     runs = make_run(tmp_path / "a/run", {ARM: 0.1}), make_run(tmp_path / "b/run", {ARM: 0.9})
     found = aer_json("report", *runs, cwd=tmp_path)

@@ -1,7 +1,7 @@
 """A run's figures, in the terminal."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from aerbench.lab.job import Episode
 from aerbench.lab.summary import ArmSummary
@@ -24,7 +24,7 @@ def show_run(arms: Sequence[ArmSummary], episodes: Sequence[Episode], verdicts: 
         for arm in arms
         if arm.interval
     ]
-    show_table(("agent", "95% interval", "tokens", "dollars"), rows, figures=True)
+    show_table(("agent", "95% interval", "mean tokens", "mean dollars"), rows, figures=True)
     if controls := [arm.arm for arm in arms if arm.instrument_check]:
         say(f"With no model, so an instrument check: {', '.join(controls)}.")
     for verdict in verdicts[:_VERDICTS_SHOWN]:
@@ -49,14 +49,21 @@ def show_arms(arms: Sequence[ArmSummary], episodes: Sequence[Episode]) -> None:
         for arm in arms
     ]
     show_table(("agent", "score", *names, "solved", "actions", "time"), rows, figures=True)
+    notes = [*((text, "") for text in _outcomes(arms)), *((text, "yellow") for text in _problems(episodes))]
+    for text, style in notes:
+        say(text, style)
+    if notes:
+        say()
+
+
+def _outcomes(arms: Sequence[ArmSummary]) -> Iterator[str]:
     for arm in arms:
         counts = {name: count for name, count in {**arm.outcomes, "not run": arm.not_run}.items() if count}
         if set(counts) != {"submitted"}:
-            say(f"{arm.arm}: " + ", ".join(f"{count:,} {name}" for name, count in counts.items()))
-    _show_problems(episodes)
+            yield f"{arm.arm}: " + ", ".join(f"{count:,} {name}" for name, count in counts.items())
 
 
-def _show_problems(episodes: Sequence[Episode]) -> None:
+def _problems(episodes: Sequence[Episode]) -> Iterator[str]:
     problems = Counter(
         (episode.arm, text)
         for episode in episodes
@@ -64,6 +71,6 @@ def _show_problems(episodes: Sequence[Episode]) -> None:
         if text
     )
     for (arm, text), count in problems.most_common(_PROBLEMS_SHOWN):
-        say(f"{arm}, in {count} episode{'s' * (count > 1)}: {text}", "yellow")
+        yield f"{arm}, in {count} episode{'s' * (count > 1)}: {text}"
     if len(problems) > _PROBLEMS_SHOWN:
-        say(f"Each episode.json has the other {len(problems) - _PROBLEMS_SHOWN} problems.", "yellow")
+        yield f"Each episode.json has the other {len(problems) - _PROBLEMS_SHOWN} problems."
