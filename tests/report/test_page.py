@@ -36,6 +36,11 @@ def test_it_opens_with_the_verdict(show, run):
     assert "model openai/good · agent shell" in texts(page, "#leaderboard td.who")[0]
 
 
+def test_it_names_the_study_unless_the_folder_does(show, tmp_path):
+    page = show(make_run(tmp_path / "run", {GOOD: 0.9}), make_run(tmp_path / "made", {POOR: 0.1}))
+    assert [line.partition(" · 1 arm")[0] for line in texts(page, ".run")] == ["Run run · made", "Run made"]
+
+
 def test_one_arm_opens_with_its_score_interval_and_denominator(show, run):
     (sentence,) = texts(show(make_run(run, {GOOD: [0.5] * 9 + [None]})), "h1")
     assert sentence.startswith("good scores 0.500 (95% interval 0.")
@@ -171,6 +176,14 @@ def test_the_truth_appears_only_once_the_run_is_revealed(show, run):
         "not scored nothing like it spare: offset 9",
     ]
     assert texts(page, ".diff span") == ["exit 0", "- gold = 5", "+ gold = 7", "fame = 1"]
+
+
+def test_a_wrong_claim_that_reads_like_the_truth_is_explained(show, run):
+    claims = (Claim("field", "gold: 1", "gold: 2", False), Claim("rule", "gold += 5", "gold += 5", False))
+    put(make_run(run, {GOOD: 0.5}) / "revealed" / EXPLAINED, stored.dump(Explanation(claims, None)))
+    page = show(run, address=FIRST)
+    assert texts(page, ".claims tbody tr")[1] == "✗ wrong gold += 5 the same text"
+    assert "when another claim disturbs it" in page.inner_text("#viewer")
 
 
 @pytest.mark.parametrize(

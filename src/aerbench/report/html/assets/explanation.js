@@ -2,11 +2,13 @@
 
 const MARKS = new Map([[true, ["right", "✓ right"]], [false, ["wrong", "✗ wrong"]], [null, ["unjudged", "not scored"]]]);
 const SIGNS = { same: " ", expected: "-", actual: "+" };
+const BY_BEHAVIOUR = "Claims are judged by how they behave together, so one that reads like the truth is wrong when another claim disturbs it.";
 
 function claimRow(claim) {
   const [state, mark] = MARKS.get(claim.right);
   const side = (text, absent) => element("td", "", text ? element("code", "", text) : element("small", "", absent));
-  const cells = [side(claim.truth, "nothing like it"), side(claim.claimed, "no claim")];
+  const claimed = claim.right === false && claim.claimed === claim.truth ? side("", "the same text") : side(claim.claimed, "no claim");
+  const cells = [side(claim.truth, "nothing like it"), claimed];
   return element("tr", `is-${state}`, element("td", "mark", mark), cells);
 }
 
@@ -41,5 +43,6 @@ function explanation(found, file) {
   if (found.problem) return [warning(`${file} ${found.problem}.`)];
   const kinds = [...new Set(found.claims.map((claim) => claim.kind))];
   const tables = kinds.map((kind) => claimTable(kind, found.claims.filter((claim) => claim.kind === kind)));
-  return [...failingTest(found.failure), ...(tables.length ? [element("h3", "", "Claim and truth")] : []), ...tables];
+  const why = found.claims.some((claim) => claim.right === false && claim.claimed) ? [element("p", "note", BY_BEHAVIOUR)] : [];
+  return [...failingTest(found.failure), ...(tables.length ? [element("h3", "", "Claim and truth")] : []), ...why, ...tables];
 }
