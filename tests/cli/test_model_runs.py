@@ -223,3 +223,18 @@ def test_a_wait_for_the_provider_doesnt_use_up_an_outside_agents_time(line):
     with serve(in_turn(error(429, "slow down", headers={"Retry-After": "9"}), Says("Hello."))) as server:
         (episode,) = aer_json(*line(server, "--max-seconds", 8, agent=agent))["episodes"]
     assert (episode["outcome"], episode["spent"]["tokens"]) == ("gave_up", 110)
+
+
+@pytest.mark.parametrize(
+    ("limits", "words"),
+    [
+        ((), "60 tokens, plus"),
+        (("--max-cost", 5), "60 tokens and $30.00, plus"),
+        (("--max-cost", 5, "--max-run-cost", 12), "60 tokens and $12.00, plus"),
+    ],
+)
+def test_a_dry_run_gives_the_most_that_a_run_can_cost(limits, words):
+    arm = ("--agent", "shell", "--model", "openai/x", "--price", "3,15", "--max-tokens", 10)
+    printed = aer("run", "sim", "--count", 3, "--trials", 2, *arm, *limits, "--dry-run").stdout
+    assert printed.startswith("6 episodes: 1 arm x 3 tasks x 2 trials.")
+    assert words in printed

@@ -1,5 +1,6 @@
 """`aer study`, and the way in which any study is carried out."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -49,6 +50,8 @@ class Forecast:
     trials: int
     episodes: int
     token_ceiling: int
+    cost_ceiling: float | None
+    """In dollars. None where no model is used, or one has no limit on its cost."""
     smallest_effect: float
     """What a paired comparison finds 8 times in 10, if the tasks' differences have a variance of 1/9."""
 
@@ -67,13 +70,16 @@ def plan_study(
 
 
 def forecast(plan: Plan) -> Forecast:
-    study, ceiling = plan.study, 0
+    study, ceiling, costs = plan.study, 0, []
     for arm in (arm for arm in study.arms if arm.model):
         if study.suite:
             budgets = [suite_named(study.suite).budget(arm.settings)] * study.count
         else:
             budgets = [read_card(folder).budget for folder in plan.task_folders]
         ceiling += study.trials * sum(arm.budget.of(budget).tokens for budget in budgets)
+        costs += [arm.budget.of(budget).cost for budget in budgets]
+    dollars = study.trials * sum(math.inf if cost is None else cost for cost in costs)
+    dollars = dollars if plan.max_cost is None else min(dollars, plan.max_cost)
     effect = smallest_effect(study.count, alpha=ALPHA / max(1, len(study.comparisons)))
     return Forecast(
         [arm.name for arm in study.arms],
@@ -81,6 +87,7 @@ def forecast(plan: Plan) -> Forecast:
         study.trials,
         study.size,
         ceiling,
+        dollars if costs and math.isfinite(dollars) else None,
         round(min(effect, 1), 4),
     )
 

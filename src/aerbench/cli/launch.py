@@ -58,11 +58,12 @@ def launch(plan: "Plan", out: Path | None, *, dry_run: bool, as_json: bool) -> N
 
 
 def _show_forecast(found: "Forecast") -> None:
+    from aerbench.core.text import counted
     from aerbench.report.terminal import say
 
-    say(
-        f"{found.episodes:,} episodes: {len(found.arms)} arms x {found.tasks:,} tasks x {found.trials} trials."
-    )
+    grid = counted(len(found.arms), "arm"), counted(found.tasks, "task"), counted(found.trials, "trial")
+    dollars = "" if found.cost_ceiling is None else f" and ${found.cost_ceiling:,.2f}"
+    say(f"{counted(found.episodes, 'episode')}: {' x '.join(grid)}.")
     say(f"Arms: {', '.join(found.arms)}")
-    say(f"At most {found.token_ceiling:,} tokens, and the last call of each episode.")
+    say(f"At most {found.token_ceiling:,} tokens{dollars}, plus the last call of each episode.")
     say(f"The smallest difference found 8 times in 10, at a variance of 1/9: {found.smallest_effect:.3f}")

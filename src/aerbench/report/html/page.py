@@ -7,6 +7,7 @@ from pathlib import Path
 
 import jinja2
 
+from aerbench.core.text import counted
 from aerbench.report.html.axes import short
 from aerbench.report.html.charts import budget_charts, pareto_charts
 from aerbench.report.html.compiled import CompiledTemplates
@@ -71,7 +72,7 @@ def _template() -> jinja2.Template:
         lstrip_blocks=True,
         bytecode_cache=CompiledTemplates(),
     )
-    environment.filters |= {"figure": _figure, "short": short, "counted": _counted, "percent": _percent}
+    environment.filters |= {"figure": _figure, "short": short, "counted": counted, "percent": _percent}
     return environment.get_template("page.html.j2")
 
 
@@ -85,10 +86,6 @@ def _digest(text: str) -> str:
 
 def _figure(value: float | None, form: str = ".3f") -> str:
     return "\N{EN DASH}" if value is None else format(value, form)
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _percent(value: float, low: float = 0, high: float = 1) -> str:
