@@ -73,6 +73,19 @@ def test_rows_that_are_left_out_are_reported(table):
     assert "line 5: left out 'Exported" in analyse(table(FORMS["joined files"])).notes[0]
 
 
+@pytest.mark.parametrize(
+    ("row", "words"),
+    [
+        ("t1,BUSY", "'busy' and 'BUSY' were read as two arms"),
+        ("t1,busy.", "'busy' and 'busy.' were read as two arms"),
+        ("\N{FULLWIDTH LATIN SMALL LETTER T}1,busy", "were read as two tasks"),
+    ],
+)
+def test_labels_that_look_alike_stay_apart_with_a_note(table, row, words):
+    (note,) = analyse(table(f"task,arm,score\nt1,busy,1\nt1,lazy,0\n{row},0\n")).notes
+    assert words in note
+
+
 def test_flags_settle_columns_scale_and_encoding(tmp_path):
     path = tmp_path / "table.csv"
     path.write_text("Aufgabe;Punkte;model;agent\na;5;m;x\na;10;n;x\na;0;n;y\n", encoding="utf-16")

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -50,6 +51,8 @@ def sort_results(sheet: Sheet, named: Columns, scale: float | None) -> Results:
         if any(trial := [row[column] for column in columns.trial]):
             _check_new(sheet, row, seen.setdefault((name, task, *trial), row), task)
     notes += _check_scores(sheet, columns.score, arms, full)
+    notes += _look_alikes(sheet, "arms", arms)
+    notes += _look_alikes(sheet, "tasks", (task for arm in arms.values() for task in arm.trials))
     clusters = _clusters(sheet, rows, columns.task, columns.cluster) if columns.cluster else {}
     return Results(sheet.path, columns, arms, clusters, (*sheet.notes, *notes))
 
@@ -100,6 +103,17 @@ def _check_scores(sheet: Sheet, column: str, arms: dict[str, Arm], scale: float)
         )
     if scale > 1 and 0 < max(scores) <= 1 / scale:
         return [f"{sheet.path}: scores were read as out of {scale:g}, yet none is above 1. Check the scale."]
+    return []
+
+
+def _look_alikes(sheet: Sheet, kind: str, labels: Iterable[str]) -> list[str]:
+    """They aren't merged, since ids may differ in case alone."""
+    spellings: dict[str, str] = {}
+    for label in labels:
+        first = spellings.setdefault(unicodedata.normalize("NFKC", label).casefold().rstrip("."), label)
+        if first != label:
+            pair = f"{quoted(first)} and {quoted(label)}"
+            return [f"{sheet.path}: {pair} were read as two {kind}. If they are one, spell them alike."]
     return []
 
 
