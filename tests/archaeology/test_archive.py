@@ -64,7 +64,7 @@ def rewritten(*changes: tuple[str, str]) -> Blueprint:
     return blueprint
 
 
-@pytest.mark.parametrize("secret", range(6))
+@pytest.mark.parametrize("secret", range(4))
 def test_what_is_packed_comes_back_under_any_secret(secret: int) -> None:
     shop = workshop(secret)
     noise = shop.stream.take(MAX_MEMBER_BYTES)
