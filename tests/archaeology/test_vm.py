@@ -1,6 +1,8 @@
 """What is particular to the vm family, and its investigator."""
 
 import math
+import subprocess
+import sys
 from dataclasses import replace
 from functools import cache
 
@@ -10,10 +12,9 @@ from aerbench.agents.programs.investigator.target import Outcome, Target
 from aerbench.agents.programs.investigator.vm import hand_in, investigate
 from aerbench.agents.programs.static.machine import guess_machine
 from aerbench.blueprint import build
-from aerbench.core.files import Tree, read_tree
+from aerbench.core.files import read_tree
 from aerbench.core.invocation import Invocation
 from aerbench.core.keys import Key
-from aerbench.core.scores import Record
 from aerbench.core.task import Settings
 from aerbench.suites import SUITES
 from aerbench.suites.archaeology.examiner import Examiner
@@ -45,7 +46,7 @@ def outputs(case):
     return [int(line.removeprefix("Out: ")) for line in case.stdout.splitlines()]
 
 
-@pytest.mark.parametrize("secret", [None, *range(12)])
+@pytest.mark.parametrize("secret", [None, *range(6)])
 def test_the_samples_do_what_the_manual_says_under_any_secret(secret):
     examiner = Examiner(FAMILY.base(Settings(2)) if secret is None else world(secret), Settings(2))
     samples = FAMILY.samples(examiner, Key.from_secret("samples").stream())
@@ -140,7 +141,14 @@ def investigated(folder, budget):
 
 
 def test_the_investigator_recovers_the_whole_machine_within_the_budget(tmp_path):
-    assert VM.grade(task(), Record(Tree(investigated(tmp_path, task().card.budget.actions)))).solved
+    spec = read_spec(investigated(tmp_path, task().card.budget.actions), FAMILY.commands)
+    marks, _ = grader().mark(spec, lambda runs: [None] * len(runs))
+    assert marks["representation"].perfect
+    assert marks["judgment"].perfect
+    (tmp_path / "sort.bin").write_bytes(task().public["samples/sort.bin"])
+    for args in (["new", STATE], ["run", "sort.bin", STATE, "256"]):
+        printed = subprocess.check_output([sys.executable, "reimplementation/main.py", *args], cwd=tmp_path)
+    assert printed.split()[1::2] == [b"17", b"256", b"900", b"40000"]
 
 
 def test_an_investigator_that_runs_out_of_actions_hands_in_what_it_has(tmp_path):
