@@ -50,7 +50,7 @@ class Boiler:
             Rule(
                 "vents", "use", "act == 'vent'", f"heat = max(heat - {drop}, 0); strain = max(strain - 1, 0)"
             ),
-            Rule("bursts", "use", f"strain > {limit}", "cracks = min(cracks + 1, 9); strain = 0"),
+            Rule("bursts", "use", f"strain > {limit}", "cracks = min(cracks + 1, 9); rust //= 2; strain = 0"),
             *self.extra,
         )
         ends = {"heat": (0, 200), "cracks": (0, 9), "rust": (0, 99)}
@@ -109,7 +109,7 @@ class Boiler:
         ]
 
     def ordinary(self, examiner, stream):
-        return [run(examiner.file({"heat": 50}), [act] * MAX_ACTS) for act in ACTS]
+        return [run(examiner.file({"heat": 10}), [act] * MAX_ACTS) for act in ACTS]
 
     def experiments(self, examiner, stream, rule):
         while True:

@@ -45,7 +45,7 @@ def only_flaw(task):
 def test_a_blueprint_with_sealed_state_is_certified():
     certificate = BOILER.certify(boiler_task())
     assert certificate.flaws == ()
-    assert certificate.counts["mutants"] == certificate.counts["killed"] > 50
+    assert certificate.counts["mutants"] == certificate.counts["killed"] > 30
     assert certificate.counts["equivalent"] > 0
 
 

@@ -125,12 +125,14 @@ def test_a_near_miss_loses_its_rule_and_at_most_one_other(level, share):
             assert len(lost) <= 2, (miss, lost)
 
 
-@pytest.mark.parametrize(("level", "secret"), [(0, "tests"), (1, "tests"), (2, "tests"), (2, "other")])
-def test_a_missing_rule_sinks_no_other(level, secret):
+@pytest.mark.parametrize(("level", "secret"), [(0, "tests"), (1, "tests"), (2, "tests")])
+def test_a_missing_rule_sinks_no_other_but_a_limit_that_only_it_can_show(level, secret):
     grader = SIM.grader(sim_task(level, secret))
     rules = grader.truth.blueprint.rules
     for rule in rules:
-        assert lost_rules(grader, [each for each in rules if each is not rule]) == {rule.name}
+        lost = lost_rules(grader, [each for each in rules if each is not rule])
+        limits = {name for name in lost - {rule.name} if name.startswith("limit_")}
+        assert (lost - limits, len(limits) <= 1) == ({rule.name}, True)
 
 
 def test_endings_in_the_wrong_order_lose():

@@ -118,7 +118,9 @@ def test_a_run_that_was_cut_short_replays_once_it_is_revealed(compared, tmp_path
     never_run, graded = run.glob("episodes/*")
     shutil.rmtree(never_run)
     graded.rename(run / "private/work" / graded.name)
-    printed = aer("reveal", run).stdout
+    assert "add --unfinished" in aer("reveal", run).stderr
+    assert not (run / "revealed").exists()
+    printed = aer("reveal", run, "--unfinished").stdout
     assert "without a score for 1 of the study's episodes" in printed
     assert "The report now holds the answers" in printed
     found = replay(run)

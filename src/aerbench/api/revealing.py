@@ -15,6 +15,7 @@ from aerbench.lab.progress import Progress, unseen
 from aerbench.lab.records import EXPLANATIONS, REVEALED, RunRecord, read_run, read_run_card
 from aerbench.lab.run_folder import RunFolder
 from aerbench.lab.spent_secrets import mark_spent
+from aerbench.lab.stopping import EarlyStop
 from aerbench.report.html.findings import find
 
 
@@ -27,7 +28,7 @@ class Revealed:
     """Episodes of the study that failed or never ran, and now never will."""
 
 
-def reveal(run: str | PathLike[str], *, progress: Progress = unseen) -> Revealed:
+def reveal(run: str | PathLike[str], *, unfinished: bool = False, progress: Progress = unseen) -> Revealed:
     """Closes a run and publishes its secret and its tasks, so that anybody can make and grade them again."""
     card, folder = read_run_card(Path(run)), RunFolder(Path(run))
     if not folder.tasks.is_dir():
@@ -40,17 +41,28 @@ def reveal(run: str | PathLike[str], *, progress: Progress = unseen) -> Revealed
             raise InputError(
                 f"{run}: private/secret is not the secret that the run committed to. Restore it."
             )
-        if fingerprint:
-            mark_spent(fingerprint)
         if not (folder.path / REVEALED).exists():
             folder.publish_sealed()
         record = read_run(folder.path)
+        without_score = card.study.size - sum(bool(episode.scores) for episode in record.episodes)
+        if without_score and not (unfinished or record.is_revealed or _stopped_early(record)):
+            raise InputError(
+                f"{without_score:,} of the episodes of {run} have no score, and a revealed run can't be resumed. "
+                "Give its command again to finish it, or add --unfinished."
+            )
+        if fingerprint:
+            mark_spent(fingerprint)
         if not record.is_revealed:
             _publish(folder, record, progress)
         bring_up_to_date(record)
         write_report(find([record]), folder.path / REPORT)
-    without_score = card.study.size - sum(bool(episode.scores) for episode in record.episodes)
     return Revealed(folder.path / REVEALED, secret, folder.path / REPORT, without_score)
+
+
+def _stopped_early(record: RunRecord) -> bool:
+    stop = EarlyStop(record.card.study, lambda: record)
+    stop.add(*(episode for episode in record.episodes if episode.scores))
+    return stop.is_decided
 
 
 def _publish(folder: RunFolder, record: RunRecord, progress: Progress) -> None:

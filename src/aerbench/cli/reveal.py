@@ -1,19 +1,23 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from aerbench.cli.options import AsJson, print_json
 
 
 def command(
-    run: Annotated[Path, Argument(metavar="RUN", help="A run's folder.")], as_json: AsJson = False
+    run: Annotated[Path, Argument(metavar="RUN", help="A run's folder.")],
+    unfinished: Annotated[
+        bool, Option("--unfinished", help="Close it though some episodes have no score.")
+    ] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Close a run, and publish its secret and tasks."""
     from aerbench.api.revealing import reveal
     from aerbench.report.terminal import progress_bar, say
 
-    revealed = reveal(run, progress=progress_bar)
+    revealed = reveal(run, unfinished=unfinished, progress=progress_bar)
     if as_json:
         print_json(revealed)
     else:

@@ -33,7 +33,7 @@ class Witness:
 
 class Situation:
     def __init__(self, terms: Terms, program: Program, scope: Scope, free: frozenset[str]) -> None:
-        """The `free` fields start with any 64 bits. Other stored ones are loaded, and other sealed ones at their start."""
+        """The `free` fields start with any 64 bits, and the others as a run finds them."""
         self._terms = terms
         self._program = program
         self._scope = scope

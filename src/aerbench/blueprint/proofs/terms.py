@@ -18,6 +18,7 @@ WORDS = f"(Array {WORD} {WORD})"
 TRUE, FALSE = "true", "false"
 _EFFORT = 20_000_000
 """In the solver's own units, a few seconds' worth. Unlike a timeout, it gives one answer on every machine."""
+_AT_LIMIT = "the solver reached its limit"
 _FOLDED = {"bvadd": int.__add__, "bvsub": int.__sub__, "bvmul": int.__mul__}
 
 
@@ -131,20 +132,26 @@ class Terms:
         method = "smt" if any(WORDS in line for line in lines) else "bit-blast aig sat"
         check = f"(check-sat-using (then simplify propagate-values solve-eqs {method}))"
         answer = self._say("(push)", *lines, f"(assert {claim})", check)
-        try:
-            if answer == "sat":
-                values = self._say(f"(get-value ({' '.join(wanted)}))") if wanted else ""
-                return [wrap(int(digits, 16)) for digits in re.findall(r" #x(\w{16})\)", values)]
-        finally:
-            self._say("(pop)")
-        if answer != "unsat":
-            raise GaveUp("the solver reached its limit")
-        return None
+        values = self._say(f"(get-value ({' '.join(wanted)}))") if wanted and answer == "sat" else ""
+        self._say("(pop)")
+        if answer not in ("sat", "unsat"):
+            raise GaveUp(_AT_LIMIT)
+        return (
+            [wrap(int(digits, 16)) for digits in re.findall(r" #x(\w{16})\)", values)]
+            if answer == "sat"
+            else None
+        )
 
     def _say(self, *commands: str) -> str:
         import z3
 
-        return str(z3.Z3_eval_smtlib2_string(self._context.ref(), "\n".join(commands))).strip()
+        try:
+            return str(z3.Z3_eval_smtlib2_string(self._context.ref(), "\n".join(commands))).strip()
+        except z3.Z3Exception as error:
+            if not re.search("canceled|resource limit", str(error)):
+                raise
+            del self._context
+            raise GaveUp(_AT_LIMIT) from None
 
     @cached_property
     def _context(self) -> Any:

@@ -25,11 +25,11 @@ def unfindable(family: Family, examiner: Examiner, stream: Stream, actions: int 
             glance.edited(play, pushed) for play, pushed in tries if glance.may_matter(index, play, pushed)
         )
         if not any(_shows(examiner, index, run) for run in runs):
-            yield f"rule {rule.name} can't be found: it shows neither in ordinary play nor with two fields at an extreme"
+            yield f"rule {rule.name} can't be found: neither ordinary play nor two fields at an extreme show it"
 
 
 def _pushes(examiner: Examiner, index: int) -> Iterator[Values]:
-    """Nothing; then the rule's own fields; then those of the rules that feed it, which is how sealed state is reached."""
+    """Nothing; then the rule's own fields; then those that feed it, which is how sealed state is reached."""
     program, world = examiner.program, examiner.world
     own = program.reads(index) | program.writes(index)
     yield {}
