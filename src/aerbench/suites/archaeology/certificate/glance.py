@@ -101,7 +101,8 @@ class Glance:
         state = {name: start.state[name] for name in used}
         if (check.case, part) not in self._outcomes:
             self._outcomes[check.case, part] = self._rig.run(state, rules, used)
-        truth, outcome = self._outcomes[check.case, part], self._rig.run(state, rules, used, variant.patch)
+        truth = self._outcomes[check.case, part]
+        outcome = self._rig.run(state, variant.in_turn(rules), used, None if variant.order else variant.patch)
         if outcome == truth:
             return False
         changed = [name for name, value in outcome.state.items() if value != truth.state[name]]
