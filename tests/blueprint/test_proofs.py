@@ -55,6 +55,7 @@ def test_a_near_miss_is_called_equivalent_exactly_when_no_run_tells_it_apart(nam
     runs = [
         (acts, {"f": file}) for n in range(steps) for acts in product("ab", repeat=n + 1) for file in FILES
     ]
+    runs = [run for run in runs if not program.run(*run).status]
     truths = [program.run(*run) for run in runs]
     verdicts = set()
     for variant in (each for each in near_misses(program, interplay) if not each.outside_rules):

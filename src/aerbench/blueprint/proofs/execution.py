@@ -9,28 +9,13 @@ from dataclasses import dataclass, field
 
 from aerbench.blueprint import tree
 from aerbench.blueprint.proofs.arithmetic import calculated, compared, extended
-from aerbench.blueprint.proofs.terms import FALSE, TRUE, WORD, WORDS, ZERO, GaveUp, Term, Terms, known, word
+from aerbench.blueprint.proofs.terms import FALSE, TRUE, WORD, ZERO, GaveUp, Term, Terms, known, word
+from aerbench.blueprint.proofs.values import Array, Items, OneOf, Value
 from aerbench.blueprint.tree import Expr, Function, Type
 
 _MOST_PASSES = 256
 
 
-@dataclass(eq=False)
-class Array:
-    items: Term
-    length: Term
-    of_bytes: bool = False
-
-
-@dataclass(frozen=True)
-class OneOf:
-    """An input that is one of some words."""
-
-    index: Term
-    words: tuple[bytes, ...]
-
-
-Value = Term | Array | OneOf
 Printed = tuple[Term, tuple[Term | bytes, ...]]
 """When a line is printed, and its parts: text, and numbers after their formats."""
 
@@ -61,9 +46,7 @@ class Execution:
     def __getitem__(self, name: str) -> Value:
         if name not in self.shared:
             value = self._first(name)
-            self.shared[name] = (
-                Array(value.items, value.length, value.of_bytes) if isinstance(value, Array) else value
-            )
+            self.shared[name] = Items(value.items) if isinstance(value, Items) else value
         return self.shared[name]
 
     def call(self, name: str, args: Sequence[Value] = (), when: Term = TRUE) -> Term:
@@ -117,11 +100,11 @@ class Execution:
                 self._value(value)
             case tree.SetItem(value, array, index) if array.type is Type.LIST:
                 new, held = self._integer(value), self._array(array)
-                changed = terms.make(WORDS, "store", held.items, self._place(held, self._integer(index)), new)
-                held.items = terms.choice(frame.live, changed, held.items, WORDS)
+                assert isinstance(held, Items)
+                held.put(terms, self._place(held, self._integer(index)), new, frame.live)
             case tree.For(tree.Each(item, tree.Op("range", bounds), None), body):
                 for number in self._passes(bounds):
-                    self._assign(item, word(number), reached_only=True)
+                    self._assign(item, word(number))
                     self._block(body)
             case _:
                 raise GaveUp(f"the solver isn't taught `{type(node).__name__.lower()}`")
@@ -132,13 +115,13 @@ class Execution:
             raise GaveUp("a loop has no small known range")
         return range(start, stop, step)
 
-    def _assign(self, var: tree.Var, value: Value, *, reached_only: bool = False) -> None:
+    def _assign(self, var: tree.Var, value: Value) -> None:
         place = self.shared if var.shared else self._frame.locals
         old = self[var.name] if var.shared and self._frame.live != TRUE else place.get(var.name)
         if not isinstance(value, str):
             if var.shared or old not in (None, value):
                 raise GaveUp("an array is replaced")
-        elif isinstance(old, str) and not (reached_only and self._frame.live == TRUE):
+        elif isinstance(old, str):
             value = self._terms.choice(self._frame.live, value, old)
         place[var.name] = value
 
@@ -160,7 +143,7 @@ class Execution:
             case tree.Var(name, _, shared) if shared or name in self._frame.locals:
                 return self[name] if shared else self._frame.locals[name]
             case tree.Table(items) | tree.Text(items):
-                return Array(terms.array(map(word, items)), word(len(items)))
+                return Items(list(map(word, items)))
             case tree.Call(function, args):
                 return self.call(function, [self._value(each) for each in args])
             case tree.Compare((sign, *signs), (first, *rest)):
@@ -194,13 +177,13 @@ class Execution:
         terms = self._terms
         match name, args:
             case "item", [array, index]:
-                return self._item(found := self._array(array), self._place(found, self._integer(index)))
+                return (found := self._array(array)).at(terms, self._place(found, self._integer(index)))
             case "len", [array]:
                 return self._array(array).length
             case "copy", [tree.Table() | tree.Text() as literal]:
                 return self._value(literal)
             case "list", items:
-                return Array(terms.array([self._integer(item) for item in items]), word(len(items)))
+                return Items([self._integer(item) for item in items])
             case "has", [value, tree.Table(items)]:
                 number = self._integer(value)
                 return terms.number(terms.either(*(terms.equal(number, word(item)) for item in items)))
@@ -230,10 +213,6 @@ class Execution:
         self._faults(terms.either(terms.less(place, ZERO), terms.negated(terms.less(place, array.length))))
         return place
 
-    def _item(self, array: Array, place: Term) -> Term:
-        item = self._terms.item(array.items, place)
-        return extended(self._terms, item, 8, signed=False) if array.of_bytes else item
-
     def _get_int(self, data: Array, offset: Term, size: int, *, big: bool, signed: bool) -> Term:
         terms, total = self._terms, ZERO
         self._faults(
@@ -242,7 +221,7 @@ class Execution:
             )
         )
         for at in range(size) if big else reversed(range(size)):
-            byte = self._item(data, terms.apply("bvadd", offset, word(at)))
+            byte = data.at(terms, terms.apply("bvadd", offset, word(at)))
             total = terms.make(WORD, "bvor", terms.apply("bvshl", total, word(8)), byte)
         return extended(terms, total, 8 * size, signed=signed)
 

@@ -8,8 +8,9 @@ from itertools import islice
 
 from aerbench.blueprint.model import Step
 from aerbench.blueprint.program import Program
-from aerbench.blueprint.proofs.execution import Array, Execution, OneOf, Printed, Value
-from aerbench.blueprint.proofs.terms import FALSE, TRUE, WORD, WORDS, ZERO, GaveUp, Term, Terms, word
+from aerbench.blueprint.proofs.execution import Execution, Printed
+from aerbench.blueprint.proofs.terms import FALSE, TRUE, WORD, ZERO, GaveUp, Term, Terms, word
+from aerbench.blueprint.proofs.values import AnyBytes, Items, OneOf, Value
 from aerbench.blueprint.tree import Function
 
 
@@ -41,7 +42,7 @@ class Situation:
         self._first: dict[str, Value] = {}
         self._choices: list[Term] = []
         """The unknown command of each step. It is empty for one step of a known command."""
-        self._inputs: dict[tuple[int, str], dict[str, OneOf | Array]] = {}
+        self._inputs: dict[tuple[int, str], dict[str, OneOf | AnyBytes]] = {}
         self._valid: list[Term] = []
 
     def begin(self, functions: Sequence[Function] = ()) -> Execution:
@@ -70,11 +71,11 @@ class Situation:
         entries = self._program.unit.rules
         return {i: self._terms.truth(execution.call(entries[i].function.name, when=when)) for i in rules}
 
-    def _input(self, name: str, domain: tuple[str, ...] | int) -> OneOf | Array:
+    def _input(self, name: str, domain: tuple[str, ...] | int) -> OneOf | AnyBytes:
         number = self._terms.unknown(f"input.{name}", WORD)
         if isinstance(domain, int):
             self._valid.append(self._terms.within(number, 0, domain))
-            return Array(self._terms.unknown(f"bytes.{name}", WORDS), number, of_bytes=True)
+            return AnyBytes(name, number)
         self._valid.append(self._terms.within(number, 0, len(domain) - 1))
         return OneOf(number, tuple(each.encode() for each in domain))
 
@@ -87,41 +88,34 @@ class Situation:
             items = [self._terms.unknown(f"first.{name}.{at}", WORD) for at in range(field.count or 1)]
             if name not in self._free:
                 items = self._loaded(name, items) if field.offsets else [word(field.start)] * len(items)
-            self._first[name] = Array(self._terms.array(items), word(len(items))) if field.count else items[0]
+            self._first[name] = Items(items) if field.count else items[0]
         return self._first[name]
 
     def _loaded(self, name: str, raw: list[Term]) -> list[Term]:
         execution = self.begin()
         execution.raw = list(raw)
         if self._program.fields[name].count:
-            execution.shared[f"g_{name}"] = Array(self._terms.array(()), word(len(raw)))
+            execution.shared[f"g_{name}"] = Items([ZERO] * len(raw))
         execution.call(f"load_{name}", [ZERO])
-        return self._items(name, execution[f"g_{name}"])
-
-    def _items(self, name: str, value: Value) -> list[Term]:
-        if isinstance(value, Array):
-            return [
-                self._terms.item(value.items, word(at)) for at in range(self._program.fields[name].count or 0)
-            ]
-        return [str(value)]
+        return _items(execution[f"g_{name}"])
 
     def unstorable(self, execution: Execution, name: str) -> Term:
         """When the variable is left with a value that wouldn't come back from a file."""
         execution.call(f"store_{name}", [ZERO])
-        pairs = zip(self._items(name, execution[f"g_{name}"]), self._loaded(name, execution.raw), strict=True)
+        pairs = zip(_items(execution[f"g_{name}"]), self._loaded(name, execution.raw), strict=True)
         lost = self._terms.either(*(self._terms.differ(*pair) for pair in pairs))
         return self._terms.both(lost, self._terms.negated(execution.fault), *self._valid)
 
     def difference(self, one: Execution, other: Execution, unseen: Collection[str]) -> Term:
-        """When they differ in a fault, in what they print, or in a field that isn't `unseen`."""
+        """When the first doesn't fault, and the other does, or prints other lines or differs in a seen field."""
         terms = self._terms
-        differences = [terms.differ(one.fault, other.fault), self._printed_apart(one.printed, other.printed)]
+        differences = [other.fault, self._printed_apart(one.printed, other.printed)]
         for variable in sorted(one.shared.keys() | other.shared.keys()):
             name = variable.removeprefix("g_")
             if name in self._program.fields and name not in unseen:
-                pairs = zip(self._items(name, one[variable]), self._items(name, other[variable]), strict=True)
+                pairs = zip(_items(one[variable]), _items(other[variable]), strict=True)
                 differences += [terms.differ(*pair) for pair in pairs]
-        return terms.both(terms.either(*differences), *self._valid)
+        return terms.both(terms.either(*differences), terms.negated(one.fault), *self._valid)
 
     def _printed_apart(self, ones: list[Printed], others: list[Printed]) -> Term:
         """Lines are compared in the order printed: the first that each prints, then the second, and so on."""
@@ -170,7 +164,7 @@ class Situation:
             part for live, line in execution.printed for part in (live, *line) if isinstance(part, str)
         ]
         for name in self._program.fields:
-            results += self._items(name, execution[f"g_{name}"])
+            results += _items(execution[f"g_{name}"])
         return set(self._fields_in(results)) & self._free
 
     def _fields_in(self, terms: Sequence[Term]) -> list[str]:
@@ -179,34 +173,19 @@ class Situation:
     def witnesses(self, claim: Term, quiet: Term) -> Iterator[Witness]:
         """Runs in which the claim holds: first with usual values and `quiet` true, then with less."""
         terms = self._terms
-        firsts = {
-            name: self._items(name, self._first[name]) for name in self.stored_in(terms.both(claim, quiet))
-        }
+        firsts = {name: _items(self._first[name]) for name in self.stored_in(terms.both(claim, quiet))}
         ends = self._scope.ends
         usual = terms.both(
             *(terms.within(item, *ends[name]) for name in firsts if name in ends for item in firsts[name])
         )
         inputs = [
-            term
-            for each in self._inputs.values()
-            for value in each.values()
-            for term in self._parts_of(value)
+            term for each in self._inputs.values() for value in each.values() for term in _parts_of(value)
         ]
         wanted = [*(item for items in firsts.values() for item in items), *self._choices, *inputs]
         for wish in dict.fromkeys([terms.both(usual, quiet), usual, quiet, TRUE]):
             with suppress(GaveUp):
                 if (found := terms.solve(terms.both(claim, wish), wanted)) is not None:
                     yield self._witness(firsts, iter(found))
-
-    def _parts_of(self, value: OneOf | Array) -> list[Term]:
-        if isinstance(value, OneOf):
-            return [value.index]
-        return [value.length, *(self._terms.item(value.items, word(at)) for at in range(self._longest))]
-
-    @property
-    def _longest(self) -> int:
-        domains = (domain for inputs in self._scope.inputs.values() for domain in inputs.values())
-        return max(domain for domain in domains if isinstance(domain, int))
 
     def _witness(self, firsts: Mapping[str, list[Term]], numbers: Iterator[int]) -> Witness:
         values = {
@@ -216,14 +195,23 @@ class Situation:
         commands = [list(self._program.commands)[next(numbers)] for _ in self._choices]
         steps = []
         for (number, command), inputs in self._inputs.items():
-            given: dict[str, str | bytes] = {}
-            for name, value in inputs.items():
-                first, *rest = islice(numbers, len(self._parts_of(value)))
-                given[name] = (
-                    value.words[first].decode()
-                    if isinstance(value, OneOf)
-                    else bytes(n & 255 for n in rest[:first])
-                )
+            given = {name: _text_of(v, *islice(numbers, len(_parts_of(v)))) for name, v in inputs.items()}
             if not commands or commands[number] == command:
                 steps.append(Step(command, given))
         return Witness(values, tuple(steps))
+
+
+def _items(value: Value) -> list[Term]:
+    return value.items if isinstance(value, Items) else [str(value)]
+
+
+def _parts_of(value: OneOf | AnyBytes) -> list[Term]:
+    return [value.index] if isinstance(value, OneOf) else [value.length, *value.reads, *value.reads.values()]
+
+
+def _text_of(value: OneOf | AnyBytes, first: int, *rest: int) -> str | bytes:
+    """From the numbers that the solver gives its parts."""
+    if isinstance(value, OneOf):
+        return value.words[first].decode()
+    found = dict(zip(rest[: len(value.reads)], rest[len(value.reads) :], strict=True))
+    return bytes(found.get(place, 0) for place in range(first))

@@ -14,11 +14,11 @@ Term = str
 """A literal, or the name of an unknown or of a definition. Equal terms have equal names."""
 
 WORD, TRUTH = "(_ BitVec 64)", "Bool"
-WORDS = f"(Array {WORD} {WORD})"
 TRUE, FALSE = "true", "false"
 _EFFORT = 20_000_000
 """In the solver's own units, a few seconds' worth. Unlike a timeout, it gives one answer on every machine."""
 _AT_LIMIT = "the solver reached its limit"
+_CHECK = "(check-sat-using (then simplify propagate-values solve-eqs bit-blast aig sat))"
 _FOLDED = {"bvadd": int.__add__, "bvsub": int.__sub__, "bvmul": int.__mul__}
 
 
@@ -106,15 +106,6 @@ class Terms:
     def truth(self, number: Term) -> Term:
         return self._truths.get(number) or self.differ(number, ZERO)
 
-    def item(self, array: Term, index: Term) -> Term:
-        return self.make(WORD, "select", array, index)
-
-    def array(self, items: Iterable[Term]) -> Term:
-        array = self.make(WORDS, f"(as const {WORDS})", ZERO)
-        for index, item in enumerate(items):
-            array = self.make(WORDS, "store", array, word(index), item)
-        return array
-
     def needs(self, terms: Iterable[Term]) -> set[Term]:
         """The unknowns and definitions that these stand on."""
         queue, found = list(terms), set()
@@ -129,9 +120,7 @@ class Terms:
         if claim == FALSE:
             return None
         lines = [text for _, text, _ in sorted(self._lines[term] for term in self.needs([claim, *wanted]))]
-        method = "smt" if any(WORDS in line for line in lines) else "bit-blast aig sat"
-        check = f"(check-sat-using (then simplify propagate-values solve-eqs {method}))"
-        answer = self._say("(push)", *lines, f"(assert {claim})", check)
+        answer = self._say("(push)", *lines, f"(assert {claim})", _CHECK)
         values = self._say(f"(get-value ({' '.join(wanted)}))") if wanted and answer == "sat" else ""
         self._say("(pop)")
         if answer not in ("sat", "unsat"):

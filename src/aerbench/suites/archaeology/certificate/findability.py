@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from itertools import combinations, product
 
+from aerbench.blueprint.interplay import Interplay
 from aerbench.core.invocation import Invocation
 from aerbench.core.keys import Stream
-from aerbench.suites.archaeology.certificate.glance import Glance
+from aerbench.suites.archaeology.certificate.glance import Glance, Start
 from aerbench.suites.archaeology.examiner import Examiner, Values
 from aerbench.suites.archaeology.family import Family
 
@@ -18,9 +19,17 @@ def unfindable(family: Family, examiner: Examiner, stream: Stream, actions: int 
         yield f"ordinary play takes {len(ordinary):,} actions, which is over half the budget"
     glance = Glance(family, examiner)
     plays = list(map(glance.start, ordinary))
+    interplay = Interplay(examiner.program)
+    settled = [glance.after_first_step(play, interplay.selectors) for play in plays]
     for index, rule in enumerate(examiner.world.blueprint.rules):
-        own = [play for play in plays if any(step.command == rule.command for step in play.steps)]
-        tries = ((play, pushed) for pushed in _pushes(examiner, index) for play in own)
+        near: list[Start] = []
+        far: list[Start] = []
+        for play, selected in zip(plays, settled, strict=True):
+            if any(step.command == rule.command for step in play.steps):
+                (far if interplay.is_ruled_out(index, selected) else near).append(play)
+        tries = (
+            (play, pushed) for some in (near, far) for pushed in _pushes(examiner, index) for play in some
+        )
         runs = (
             glance.edited(play, pushed) for play, pushed in tries if glance.may_matter(index, play, pushed)
         )

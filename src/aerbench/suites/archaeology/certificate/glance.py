@@ -1,6 +1,6 @@
 """A quick look at a run's rules alone, without the rest of the program."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from aerbench.blueprint import Step
@@ -68,6 +68,11 @@ class Glance:
         return self._rig.run(
             {name: values[name] if name in values else start.state[name] for name in used}, rules, used
         )
+
+    def after_first_step(self, start: Start, names: Collection[str]) -> State:
+        if not start.state:
+            return {}
+        return self._rig.run(start.state, self._program.commands.get(start.steps[0].command, ()), names).state
 
     def may_matter(self, index: int, start: Start, values: Values) -> bool:
         """Whether the run, with these values put in, may go otherwise without this rule."""
