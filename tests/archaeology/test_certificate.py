@@ -15,7 +15,7 @@ from aerbench.core.errors import BenchError
 from aerbench.core.files import Tree
 from aerbench.core.keys import Key
 from aerbench.core.scores import Record
-from aerbench.core.task import Settings
+from aerbench.core.task import Settings, Task
 from aerbench.suites.archaeology import generator
 from aerbench.suites.archaeology.suite import Archaeology
 
@@ -107,6 +107,20 @@ def test_weak_tests_fail_with_a_near_miss_and_a_run_that_would_catch_it():
 def test_a_target_that_isnt_the_blueprint_fails():
     flaws = BOILER.certify(with_private(boiler_task(), target=boiler_task("other").private["target"])).flaws
     assert flaws[0].startswith("the target and the interpreter disagree on test 0, `./target b ")
+
+
+def test_a_target_that_cant_run_fails():
+    assert only_flaw(with_private(boiler_task(), target=b"\x7fELF")).startswith("the target didn't run")
+
+
+def test_a_task_that_lacks_a_control_or_its_samples_fails():
+    task = boiler_task()
+    halves = (
+        {k: v for k, v in half.items() if "memoriser" not in k and "samples" not in k}
+        for half in (task.public, task.private)
+    )
+    flaws = BOILER.certify(Task(task.card, *halves)).flaws
+    assert flaws == ("private/controls/memoriser is missing", "public/samples is missing")
 
 
 def test_a_wrong_expectation_fails():

@@ -121,6 +121,13 @@ def test_names_the_order_of_fields_and_the_splitting_of_a_rule_dont_matter(name)
     assert marks["judgment"].perfect
 
 
+def test_an_array_over_the_whole_file_earns_next_to_nothing(name):
+    length = len(SUITES[name].world(made_task(name, 2)).blank)
+    for size, order in ((1, "little"), (2, "little"), (2, "big")):
+        field = {"name": "all", "offset": 0, "size": size, "order": order, "count": length // size}
+        assert spec_marks(name, {"fields": [field]})["representation"].score() < 0.15
+
+
 def test_a_constant_off_by_one_loses_its_rule_and_little_else(name):
     grader = SUITES[name].grader(made_task(name, 2))
     owned = {each.rule for each in grader.tests.behaviours}

@@ -17,6 +17,10 @@ def half(n):
         return 0
     return n >> 1
 
+def noted():
+    pair[0] = x > 2
+    return 1
+
 def main():
     data = read("f")
     load(data)
@@ -39,6 +43,7 @@ PROGRAMS = {
     "faults": (1, [("y != 2 and 6 >> y - 2 > 1", "pair[x & 1] += pair[-1] ^ [1, 0, 0, 1, 1][y]")]),
     "calls": (1, [("0 < y <= 3", "for i in range(2): x = max(half(x), min(i, y)) if y in (1, 2) else x")]),
     "words": (1, [("x > 2", "print('p', min(x, 3))"), ("x > 1", "print('q')"), ("x > 2", "print('q')")]),
+    "effects": (1, [("y == 2", "x = min(3, 4)"), ("noted() and y == 1", "pair[1] = 1"), ("", "x = 0")]),
     "scratch": (3, [("", "scratch = y & 1"), ("scratch == 1", "x = min(x, 2); scratch = 5")]),
     "memory": (3, [("act == 'a'", "memory += 2"), ("memory > 4", "x = 0; memory = 1")]),
     "unstorable": (3, [("act == 'a'", "y += 1"), ("", "y = clamp(y, 0, 6)")]),
@@ -92,6 +97,14 @@ def test_a_loop_of_unknown_length_is_a_doubt_and_never_a_proof():
     assert {(each.equivalent, each.doubt) for each in verdicts} == {
         (False, "the solver isn't taught `while`")
     }
+
+
+def test_nothing_is_proved_where_main_changes_a_field_itself():
+    main = MAIN.replace("act = arg(i)", "act = arg(i); memory = x")
+    program = build(Blueprint(FIELDS, (Rule("r", "go", "memory > 0", "y = 2"),), main, ("act",)))
+    interplay = Interplay(program)
+    prover = Prover(program, interplay, Scope({"go": {"act": ("a",)}}, 1, {}))
+    assert not any(prover.decide(each).equivalent for each in near_misses(program, interplay))
 
 
 def test_near_misses_cover_constants_comparisons_operands_order_widths_and_byte_orders():

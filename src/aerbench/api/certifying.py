@@ -9,6 +9,7 @@ from statistics import fmean
 
 from aerbench.api.options import check_options
 from aerbench.core.certificate import MEAN_FLOOR, Certificate
+from aerbench.core.errors import InputError
 from aerbench.core.machine import cores
 from aerbench.core.task import Task
 from aerbench.lab.pool import LocalPool
@@ -56,6 +57,8 @@ class Certified:
 def certify(*tasks: str | PathLike[str], jobs: int | None = None, progress: Progress = unseen) -> Certified:
     """Checks afresh that each task, or each task in a folder of them, is fair."""
     check_options(secret=None, jobs=jobs)
+    if missing := [each for each in tasks if not Path(each).is_dir()]:
+        raise InputError(f"{missing[0]} is not a folder. Give tasks that `aer generate` made.")
     folders = list(dict.fromkeys(folder for each in tasks for folder in find_tasks(Path(each), None)[1]))
     with LocalPool(min(jobs or cores(), len(folders))) as pool:
         found = dict(progress(pool.map(_certify, folders), len(folders), "Certifying tasks"))

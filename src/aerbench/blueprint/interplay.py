@@ -4,6 +4,7 @@ import ast
 from collections import ChainMap, Counter
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import takewhile
 
 from aerbench.blueprint.effects import Effects, effects_of
 from aerbench.blueprint.program import Program
@@ -127,7 +128,11 @@ def _slice(rules: Mapping[int, Effects], changed: Container[int]) -> Slice:
 def _asked(condition: ast.expr) -> dict[str, object]:
     match condition:
         case ast.BoolOp(ast.And(), values):
-            return {name: value for part in values for name, value in _asked(part).items()}
+            # A call may have effects, which a demand after it doesn't hold back.
+            first = takewhile(
+                lambda part: not any(isinstance(node, ast.Call) for node in ast.walk(part)), values
+            )
+            return {name: value for part in first for name, value in _asked(part).items()}
         case ast.Compare(ast.Name(name), [ast.Eq()], [ast.Constant(value)]):
             return {name: value.encode() if isinstance(value, str) else value}
     return {}

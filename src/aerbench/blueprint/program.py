@@ -15,7 +15,7 @@ from aerbench.blueprint.machine import Machine
 from aerbench.blueprint.model import Blueprint, Step
 from aerbench.blueprint.python_text import stand_alone_text
 from aerbench.blueprint.rig import Rig
-from aerbench.blueprint.tree import Function, Unit
+from aerbench.blueprint.tree import Entry, Function, Unit
 from aerbench.blueprint.variants import Variant
 from aerbench.core.environment import Observation
 from aerbench.core.files import Files
@@ -111,7 +111,14 @@ class Program:
     @cached_property
     def beside_rules(self) -> Effects:
         """Of all the code that a run reaches without going through a rule."""
-        emptied = {entry.function.name: replace(entry.function, body=()) for entry in self.unit.rules}
+        return self._of_main_without(self.unit.rules)
+
+    @cached_property
+    def beside_rules_and_codecs(self) -> Effects:
+        return self._of_main_without((*self.unit.rules, *self.unit.loaders, *self.unit.storers))
+
+    def _of_main_without(self, entries: Sequence[Entry]) -> Effects:
+        emptied = {entry.function.name: replace(entry.function, body=()) for entry in entries}
         return effects_of(self._main, {**self.functions, **emptied})
 
     @cached_property

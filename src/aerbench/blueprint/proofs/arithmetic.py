@@ -1,6 +1,6 @@
 """The language's operators on integers, as terms."""
 
-from aerbench.blueprint.proofs.terms import FALSE, TRUTH, WORD, ZERO, GaveUp, Term, Terms, known, word
+from aerbench.blueprint.proofs.terms import FALSE, ZERO, GaveUp, Term, Terms, known, word
 
 _PLAIN = {"+": "bvadd", "-": "bvsub", "*": "bvmul", "&": "bvand", "|": "bvor", "^": "bvxor"}
 _SHIFTS = {"<<": "bvshl", ">>": "bvashr"}
@@ -38,8 +38,8 @@ def compared(terms: Terms, sign: str, left: Term, right: Term) -> Term:
 
 def extended(terms: Terms, value: Term, bits: int, *, signed: bool) -> Term:
     """The low bits of a word, as a file holds them and gives them back."""
-    low = terms.make(f"(_ BitVec {bits})", f"(_ extract {bits - 1} 0)", value)
-    return terms.make(WORD, f"(_ {'sign' if signed else 'zero'}_extend {64 - bits})", low)
+    low = terms.make(f"(_ extract {bits - 1} 0)", value)
+    return terms.make(f"(_ {'sign' if signed else 'zero'}_extend {64 - bits})", low)
 
 
 def _divided(terms: Terms, name: str, left: Term, right: Term) -> Term:
@@ -52,6 +52,6 @@ def _divided(terms: Terms, name: str, left: Term, right: Term) -> Term:
         )
     if name == "%":
         return terms.apply("bvsmod", left, right)
-    opposed = terms.make(TRUTH, "xor", terms.less(left, ZERO), terms.less(right, ZERO))
+    opposed = terms.make("xor", terms.less(left, ZERO), terms.less(right, ZERO))
     rounded = terms.both(opposed, terms.differ(terms.apply("bvsrem", left, right), ZERO))
     return terms.apply("bvsub", terms.apply("bvsdiv", left, right), terms.number(rounded))

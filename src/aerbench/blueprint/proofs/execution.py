@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from aerbench.blueprint import tree
 from aerbench.blueprint.proofs.arithmetic import calculated, compared, extended
-from aerbench.blueprint.proofs.terms import FALSE, TRUE, WORD, ZERO, GaveUp, Term, Terms, known, word
+from aerbench.blueprint.proofs.terms import FALSE, TRUE, ZERO, GaveUp, Term, Terms, known, word
 from aerbench.blueprint.proofs.values import Array, Items, OneOf, Value
 from aerbench.blueprint.tree import Expr, Function, Type
 
@@ -222,7 +222,7 @@ class Execution:
         )
         for at in range(size) if big else reversed(range(size)):
             byte = data.at(terms, terms.apply("bvadd", offset, word(at)))
-            total = terms.make(WORD, "bvor", terms.apply("bvshl", total, word(8)), byte)
+            total = terms.make("bvor", terms.apply("bvshl", total, word(8)), byte)
         return extended(terms, total, 8 * size, signed=signed)
 
     def _among(self, text: Expr, texts: Sequence[bytes]) -> Term:

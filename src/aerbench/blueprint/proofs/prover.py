@@ -44,6 +44,8 @@ class Prover:
     def decide(self, variant: Variant) -> Verdict:
         if variant.outside_rules:
             return Verdict(doubt="the solver takes only rules")
+        if self._program.beside_rules_and_codecs.writes & self._program.fields.keys():
+            return Verdict(doubt="code that is no rule changes a field")
         try:
             questions = [part.rules for part in self._interplay.bearing_on(variant)]
             failed = next((each for each in questions if not self._holds(variant, each)), None)

@@ -9,7 +9,7 @@ from itertools import islice
 from aerbench.blueprint.model import Step
 from aerbench.blueprint.program import Program
 from aerbench.blueprint.proofs.execution import Execution, Printed
-from aerbench.blueprint.proofs.terms import FALSE, TRUE, WORD, ZERO, GaveUp, Term, Terms, word
+from aerbench.blueprint.proofs.terms import FALSE, TRUE, ZERO, GaveUp, Term, Terms, word
 from aerbench.blueprint.proofs.values import AnyBytes, Items, OneOf, Value
 from aerbench.blueprint.tree import Function
 
@@ -52,7 +52,7 @@ class Situation:
     def next_step(self) -> list[tuple[str, Term]]:
         """Each command, and when it is the one that the step runs."""
         commands = list(self._program.commands)
-        choice = self._terms.unknown(f"command{len(self._choices)}", WORD) if commands[1:] else ZERO
+        choice = self._terms.unknown(f"command{len(self._choices)}") if commands[1:] else ZERO
         self._choices.append(choice)
         self._valid.append(self._terms.within(choice, 0, len(commands) - 1))
         return [(command, self._terms.equal(choice, word(place))) for place, command in enumerate(commands)]
@@ -72,7 +72,7 @@ class Situation:
         return {i: self._terms.truth(execution.call(entries[i].function.name, when=when)) for i in rules}
 
     def _input(self, name: str, domain: tuple[str, ...] | int) -> OneOf | AnyBytes:
-        number = self._terms.unknown(f"input.{name}", WORD)
+        number = self._terms.unknown(f"input.{name}")
         if isinstance(domain, int):
             self._valid.append(self._terms.within(number, 0, domain))
             return AnyBytes(name, number)
@@ -85,7 +85,7 @@ class Situation:
             if name not in self._program.fields:
                 raise GaveUp(f"the input `{name}` belongs to another command")
             field = self._program.fields[name]
-            items = [self._terms.unknown(f"first.{name}.{at}", WORD) for at in range(field.count or 1)]
+            items = [self._terms.unknown(f"first.{name}.{at}") for at in range(field.count or 1)]
             if name not in self._free:
                 items = self._loaded(name, items) if field.offsets else [word(field.start)] * len(items)
             self._first[name] = Items(items) if field.count else items[0]

@@ -13,10 +13,11 @@ from aerbench.blueprint.runtime import wrap
 Term = str
 """A literal, or the name of an unknown or of a definition. Equal terms have equal names."""
 
-WORD, TRUTH = "(_ BitVec 64)", "Bool"
 TRUE, FALSE = "true", "false"
 _EFFORT = 20_000_000
 """In the solver's own units, a few seconds' worth. Unlike a timeout, it gives one answer on every machine."""
+_MOST_TERMS = 5_000
+"""The solver doesn't count its effort while it reads a formula, so size has a limit of its own."""
 _AT_LIMIT = "the solver reached its limit"
 _CHECK = "(check-sat-using (then simplify propagate-values solve-eqs bit-blast aig sat))"
 _FOLDED = {"bvadd": int.__add__, "bvsub": int.__sub__, "bvmul": int.__mul__}
@@ -40,27 +41,24 @@ ZERO, ONE = word(0), word(1)
 class Terms:
     def __init__(self) -> None:
         self._names: dict[tuple[str, ...], Term] = {}
-        self._lines: dict[Term, tuple[int, str, Sequence[Term]]] = {}
+        self._made: dict[Term, tuple[int, tuple[str, ...]]] = {}
+        """Each definition's place in order, and its operator and operands. An unknown has none."""
         self._truths: dict[Term, Term] = {}
 
-    def unknown(self, name: str, sort: str) -> Term:
-        self._lines.setdefault(name, (len(self._lines), f"(declare-const {name} {sort})", ()))
+    def unknown(self, name: str) -> Term:
+        self._made.setdefault(name, (len(self._made), ()))
         return name
 
-    def make(self, sort: str, *parts: str) -> Term:
+    def make(self, *parts: str) -> Term:
         if parts not in self._names:
-            self._names[parts] = name = f"t{len(self._lines)}"
-            self._lines[name] = (
-                len(self._lines),
-                f"(define-fun {name} () {sort} ({' '.join(parts)}))",
-                parts[1:],
-            )
+            self._names[parts] = name = f"t{len(self._made)}"
+            self._made[name] = len(self._made), parts
         return self._names[parts]
 
     def apply(self, operator: str, left: Term, right: Term) -> Term:
         if operator in _FOLDED and (a := known(left)) is not None and (b := known(right)) is not None:
             return word(_FOLDED[operator](a, b))
-        return self.make(WORD, operator, left, right)
+        return self.make(operator, left, right)
 
     def both(self, *terms: Term) -> Term:
         return self._joined("and", terms, TRUE, FALSE)
@@ -72,15 +70,15 @@ class Terms:
         if decisive in terms:
             return decisive
         left = [term for term in dict.fromkeys(terms) if term != idle]
-        return self.make(TRUTH, operator, *left) if left[1:] else left[0] if left else idle
+        return self.make(operator, *left) if left[1:] else left[0] if left else idle
 
     def negated(self, term: Term) -> Term:
-        return FALSE if term == TRUE else TRUE if term == FALSE else self.make(TRUTH, "not", term)
+        return FALSE if term == TRUE else TRUE if term == FALSE else self.make("not", term)
 
     def equal(self, left: Term, right: Term) -> Term:
         if left == right or left[0] == right[0] == "#":
             return TRUE if left == right else FALSE
-        return self.make(TRUTH, "=", left, right)
+        return self.make("=", left, right)
 
     def differ(self, left: Term, right: Term) -> Term:
         return self.negated(self.equal(left, right))
@@ -88,15 +86,15 @@ class Terms:
     def less(self, left: Term, right: Term) -> Term:
         if (a := known(left)) is not None and (b := known(right)) is not None:
             return TRUE if a < b else FALSE
-        return self.make(TRUTH, "bvslt", left, right)
+        return self.make("bvslt", left, right)
 
     def within(self, term: Term, low: int, high: int) -> Term:
         return self.negated(self.either(self.less(term, word(low)), self.less(word(high), term)))
 
-    def choice(self, test: Term, yes: Term, no: Term, sort: str = WORD) -> Term:
+    def choice(self, test: Term, yes: Term, no: Term) -> Term:
         if test in (TRUE, FALSE) or yes == no:
             return yes if test == TRUE else no
-        return self.make(sort, "ite", test, yes, no)
+        return self.make("ite", test, yes, no)
 
     def number(self, truth: Term) -> Term:
         term = self.choice(truth, ONE, ZERO)
@@ -110,18 +108,25 @@ class Terms:
         """The unknowns and definitions that these stand on."""
         queue, found = list(terms), set()
         for term in queue:
-            if term in self._lines and term not in found:
+            if term in self._made and term not in found:
                 found.add(term)
-                queue += self._lines[term][2]
+                queue += self._made[term][1][1:]
         return found
 
     def solve(self, claim: Term, wanted: Sequence[Term] = ()) -> list[int] | None:
         """Values of the wanted words with which the claim holds, or None where it is proved that it never does."""
         if claim == FALSE:
             return None
-        lines = [text for _, text, _ in sorted(self._lines[term] for term in self.needs([claim, *wanted]))]
-        answer = self._say("(push)", *lines, f"(assert {claim})", _CHECK)
-        values = self._say(f"(get-value ({' '.join(wanted)}))") if wanted and answer == "sat" else ""
+        needed = sorted(self.needs([claim, *wanted]), key=self._made.__getitem__)
+        if len(needed) > _MOST_TERMS:
+            raise GaveUp("the question is too large for the solver")
+        asked = [f"wanted{number}" for number in range(len(wanted))]
+        unknowns = [*asked, *(name for name in needed if not self._made[name][1])]
+        lets = [f"(let (({name} ({' '.join(parts)})))" for name in needed if (parts := self._made[name][1])]
+        whole = f"(and {claim} {' '.join(f'(= {name} {term})' for name, term in zip(asked, wanted, strict=True))})"
+        declared = (f"(declare-const {name} (_ BitVec 64))" for name in unknowns)
+        answer = self._say("(push)", *declared, "(assert", *lets, whole, ")" * len(lets) + ")", _CHECK)
+        values = self._say(f"(get-value ({' '.join(asked)}))") if wanted and answer == "sat" else ""
         self._say("(pop)")
         if answer not in ("sat", "unsat"):
             raise GaveUp(_AT_LIMIT)

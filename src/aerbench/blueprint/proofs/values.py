@@ -6,7 +6,7 @@ Arrays are spelt out item by item, since the solver's own theory of them is a hu
 from dataclasses import dataclass, field
 
 from aerbench.blueprint.proofs.arithmetic import extended
-from aerbench.blueprint.proofs.terms import WORD, ZERO, Term, Terms, word
+from aerbench.blueprint.proofs.terms import ZERO, Term, Terms, word
 
 
 @dataclass(eq=False)
@@ -42,9 +42,7 @@ class AnyBytes:
 
     def at(self, terms: Terms, place: Term) -> Term:
         if place not in self.reads:
-            byte = extended(
-                terms, terms.unknown(f"byte.{self.name}.{len(self.reads)}", WORD), 8, signed=False
-            )
+            byte = extended(terms, terms.unknown(f"byte.{self.name}.{len(self.reads)}"), 8, signed=False)
             for earlier, value in self.reads.items():
                 byte = terms.choice(terms.equal(place, earlier), value, byte)
             self.reads[place] = byte

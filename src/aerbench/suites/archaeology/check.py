@@ -147,6 +147,8 @@ def _file_difference(fields: Sequence[Field], yours: bytes, target: bytes) -> st
     if len(yours) != len(target):
         return f"your file has {len(yours)} bytes, and the target's {len(target)}"
     offsets = [offset for offset, (a, b) in enumerate(zip(yours, target, strict=True)) if a != b]
+    checksum = sum(field.mask for field in fields if field.role == "checksum")
+    offsets.sort(key=lambda offset: bool(checksum >> 8 * offset & 255))
     parts = []
     for offset in offsets[:_SHOWN_BYTES]:
         bits = (yours[offset] ^ target[offset]) << 8 * offset

@@ -72,6 +72,12 @@ class Examiner:
         ends = self.extreme_files()
         return [*ends, *(self.any_file(stream) for _ in range(_PROBE_FILES - len(ends)))]
 
+    def foreign_files(self) -> list[bytes]:
+        """Too short, too long, and of another version; each with a right checksum, where it has room for one."""
+        file, header = self.file({}), self.world.header
+        other = file[: header - 1] + bytes([file[header - 1] ^ 1]) + file[header:]
+        return [file[:-1], self.edited(file + b"\0", {}), self.edited(other, {})]
+
     def can_store(self, name: str, value: int) -> bool:
         return self.rig.can_store(name, value, self.world.blank)
 

@@ -28,6 +28,7 @@ from aerbench.suites.archaeology.hidden import HiddenTests
 from aerbench.suites.archaeology.spec import read_spec
 from aerbench.suites.archaeology.templates import render
 
+MANUAL = "MANUAL.md"
 WORLD = "world.json"
 TESTS = "tests.json"
 CERTIFICATE = "certificate.json"
@@ -81,7 +82,7 @@ def _draw(family: Family, card: Card, key: Key) -> tuple[Task, Certificate]:
     )
     public = {
         BRIEF: brief.encode(),
-        "MANUAL.md": family.manual(settings).encode(),
+        MANUAL: family.manual(settings).encode(),
         **into("samples", family.samples(examiner, key.stream("samples"))),
     }
     return Task(card, public, private), issue(card, grader, examiner, binary, tally, scores)

@@ -24,7 +24,7 @@ from aerbench.suites.archaeology.check import check_submission
 from aerbench.suites.archaeology.examiner import Examiner
 from aerbench.suites.archaeology.explanation import explain
 from aerbench.suites.archaeology.family import Family
-from aerbench.suites.archaeology.generator import CERTIFICATE, TESTS, WORLD, make_task
+from aerbench.suites.archaeology.generator import CERTIFICATE, MANUAL, TESTS, WORLD, make_task
 from aerbench.suites.archaeology.grading.grader import Grader
 from aerbench.suites.archaeology.hidden import HiddenTests
 from aerbench.suites.archaeology.target import Target
@@ -90,7 +90,14 @@ class Archaeology:
         answers = {SOLUTION: task.solution, **{name: task.control(name) for name in controls}}
         scores = {name: grader.grade(Tree(files), hidden).score for name, files in answers.items()}
         found = issue(task.card, grader, examiner, task.secret_file(TARGET), tally, scores)
-        return replace(found, redraws=_part(task, Certificate, CERTIFICATE).redraws)
+        missing = [f"private/controls/{name}" for name in controls[1:] if not answers[name]]
+        missing += [
+            f"public/{name}"
+            for name in (MANUAL, "samples")
+            if not any(p.startswith(name) for p in task.public)
+        ]
+        flaws = (*(f"{name} is missing" for name in missing), *found.flaws)
+        return replace(found, flaws=flaws, redraws=_part(task, Certificate, CERTIFICATE).redraws)
 
 
 def _part(task: Task, kind: type[T], name: str) -> T:

@@ -82,6 +82,7 @@ def _alignment(shop: Workshop) -> Behaviour:
     members = [shop.stored(step * turn + 1) for turn in range(SLOTS)]
     written = _read_back(shop, shop.examiner.record(packing(members)), "boundary", "test", "alignment")
     archives = [shop.crafted(members[:1], {"offsets": change}) for change in (0, 1, step // 2, step)]
+    archives.append(shop.crafted(members, {"offsets": 1}, slot=SLOTS - 1))
     read = [exact(shop, on(archive, "test", "alignment"), "boundary") for archive in archives]
     return Behaviour("alignment", 2, (written, *read))
 
@@ -92,6 +93,7 @@ def _member_sums(shop: Workshop) -> Behaviour:
     sound = shop.examiner.cases[case].changed[PATH]
     archives = (sound, sound[:-1] + bytes([sound[-1] ^ 1]))
     read = [exact(shop, on(archive, "test", "members"), "mutation") for archive in archives]
+    read.append(exact(shop, on(archives[1], "test"), "negative_control"))
     return Behaviour("members' checksums", 3, (_read_back(shop, case, "mutation", "test", "members"), *read))
 
 
@@ -100,5 +102,7 @@ def _directory_sum(shop: Workshop) -> Behaviour:
     damaged = bytearray(archives[0])
     damaged[shop.design.layout.names] ^= 0x40
     read = [exact(shop, on(each, "test", "directory"), "mutation") for each in (*archives, bytes(damaged))]
+    spoilt = int.from_bytes(sound := shop.packed([shop.stored()]), "little") ^ shop.examiner.masks["checksum"]
+    read.append(exact(shop, on(spoilt.to_bytes(len(sound), "little"), "test"), "negative_control"))
     written = Check(shop.examiner.record(packing([shop.stored(), shop.stored()])), "mutation", signed=True)
     return Behaviour("directory's checksum", 3, (*read, written))

@@ -59,12 +59,14 @@ def _damaged_records(shop: Workshop, method: Method) -> Behaviour:
         too_far = codec.encoded([1, 2, (3, codec.shortest)])
         broken.append(replace(sound, content=bytes(2 + codec.shortest), record=too_far))
     checks = [exact(shop, shop.unpacking([member]), "negative_control") for member in (sound, *broken)]
+    for part in ((), ("members",)):
+        checks.append(exact(shop, on(shop.crafted(broken[:1]), "test", *part), "negative_control"))
     return Behaviour(f"damaged {method.name} records", 0.5, tuple(checks))
 
 
 def _refusals(shop: Workshop) -> Behaviour:
     first, second = members = [shop.stored(), shop.stored()]
-    sound = shop.crafted(members)
+    sound, header = shop.crafted(members), shop.examiner.world.header
     known = {shop.design.stored_code, *(method.code for method in shop.design.methods)}
     unknown = shop.stream.choice(sorted(set(range(256)) - known)) - shop.design.stored_code
     runs = [
@@ -73,7 +75,8 @@ def _refusals(shop: Workshop) -> Behaviour:
         unpacking(shop.crafted(members, {"offsets": 4000}), [second, first]),
         on(shop.crafted(members, {"methods": unknown}), "list"),
         on(b"?" + sound[1:], "list"),
-        on(sound[: shop.examiner.world.header + 1], "list"),
+        on(sound[: header - 1] + bytes([sound[header - 1] ^ 1]) + sound[header:], "list"),
+        on(sound[: header + 1], "list"),
         Invocation(("list", PATH)),
         packing([Member(first.name, "squash", first.content)]),
         packing([shop.stored(MAX_MEMBER_BYTES + 1)]),

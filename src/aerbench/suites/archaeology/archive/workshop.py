@@ -68,23 +68,25 @@ class Workshop:
     def packed(self, members: Sequence[Member]) -> bytes:
         return self.examiner.observe(packing(members)).changed[PATH]
 
-    def crafted(self, members: Sequence[Member], changes: Mapping[str, int] | None = None) -> bytes:
+    def crafted(
+        self, members: Sequence[Member], changes: Mapping[str, int] | None = None, slot: int = 0
+    ) -> bytes:
         """Records lie in any order, and spare bytes, unused entries and members' checksums hold anything.
 
-        `changes` are added to the first member's fields.
+        `changes` are added to the fields of the member in `slot`.
         """
         design, stream = self.design, self.stream
         file, values = bytearray(self.examiner.any_blank(stream)), self.examiner.any_values(stream)
         columns = {name: column for name, column in values.items() if isinstance(column, list)}
-        for slot, member in stream.shuffled(enumerate(members)):
+        for place, member in stream.shuffled(enumerate(members)):
             file += stream.take(-len(file) % design.alignment)
-            at = design.layout.names + design.layout.entry * slot
+            at = design.layout.names + design.layout.entry * place
             file[at : at + NAME_BYTES] = member.name.encode().ljust(NAME_BYTES, b"\0")
-            columns["methods"][slot], columns["offsets"][slot] = self._codes[member.method], len(file)
-            columns["sizes"][slot], columns["lengths"][slot] = len(member.content), len(member.record)
+            columns["methods"][place], columns["offsets"][place] = self._codes[member.method], len(file)
+            columns["sizes"][place], columns["lengths"][place] = len(member.content), len(member.record)
             file += member.record
         for name, change in (changes or {}).items():
-            columns[name][0] += change
+            columns[name][slot] += change
         return self.examiner.file({**columns, "members": len(members)}, bytes(file) + stream.take(3))
 
     def unpacking(self, members: Sequence[Member]) -> Invocation:

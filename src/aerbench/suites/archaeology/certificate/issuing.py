@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing
 
 from aerbench.core.certificate import FLOOR, Certificate
+from aerbench.core.errors import BenchError
 from aerbench.core.keys import Key
 from aerbench.core.task import Card
 from aerbench.suites.archaeology.certificate.findability import unfindable
@@ -72,7 +73,12 @@ def _disputes(examiner: Examiner, cases: tuple[Case, ...], binary: bytes) -> Ite
     with closing(Target(binary)) as target:
         for number, case in enumerate(cases):
             interpreted = examiner.observe(case.invocation)
-            if Case.of(case.invocation, target.run(case.invocation)) != interpreted:
+            try:
+                native = target.run(case.invocation)
+            except BenchError as error:
+                yield str(error).rstrip(".")
+                return
+            if Case.of(case.invocation, native) != interpreted:
                 yield f"the target and the interpreter disagree on test {number}, `{_line(case)}`"
             elif case != interpreted:
                 yield f"test {number}, `{_line(case)}`, expects what the target doesn't do"

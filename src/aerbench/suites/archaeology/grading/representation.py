@@ -35,12 +35,16 @@ def mark_representation(truth: Program, tests: HiddenTests, spec: Spec) -> Marks
     matched: set[int] = set()
     false_claims = spec.overlapping
     for claim, items in claims.items():
-        near = [(item, n) for item in items for n in {owners[bit] for bit in item.bits if bit in owners}]
-        matches = {n for item, n in near if _agree(true_items[n], item)}
-        if matches - matched:
+        wrong, before = 0, len(matched)
+        for item in items:
+            near = {owners[bit] for bit in item.bits if bit in owners}
+            matches = {number for number in near if _agree(true_items[number], item)} - matched
             matched |= matches
-        elif not _is_harmless(claim, [true_items[n].field for _, n in near]):
-            false_claims += 1
+            wrong += not matches and not _is_harmless(claim, [true_items[number].field for number in near])
+        # An array that finds nothing is one false claim. One that finds something answers for each of its items.
+        false_claims += (
+            wrong if len(matched) > before else bool(wrong or not (items or _is_harmless(claim, ())))
+        )
     missed = {item.field.name for number, item in enumerate(true_items) if number not in matched}
     signed = {
         item.field.name

@@ -65,7 +65,7 @@ def _refusals(examiner: Examiner, stream: Stream) -> Behaviour:
     refused = [
         on(file, "month", "nap"),
         on(file, "month", *any_plans(examiner, stream, MAX_MONTHS + 1)),
-        on(file[:-1], "show"),
+        *(on(other, "show") for other in examiner.foreign_files()),
         Invocation(("show", PATH)),
     ]
     checks = tuple(_whole(examiner, examiner.record(run), "negative_control") for run in refused)

@@ -71,6 +71,7 @@ def _screen(examiner: Examiner, stream: Stream) -> Iterator[Behaviour]:
     cases: list[tuple[int, Kind]] = [(examiner.record(showing(drawn)), "combination")]
     cases += [(examiner.record(showing(file)), "boundary") for file in examiner.extreme_files()]
     topics = {field.shown_as: f"{field.shown_as}:" for field in world.variables if field.shown_as}
+    topics["title"] = "=="
     for name, topic in (topics | {"text": "["} if "ram" in world.ends else topics).items():
         yield Behaviour(f"screen {name}", 0.5, tuple(Check(n, kind, topics=(topic,)) for n, kind in cases))
 
@@ -97,7 +98,7 @@ def _refusals(examiner: Examiner) -> Behaviour:
         running(code, file, MAX_STEPS + 1),
         running(code + b"\0", file),
         Invocation(running(code, file).args, {STATE: file}),
-        showing(file[:-1]),
+        *map(showing, examiner.foreign_files()),
         Invocation(("show", STATE)),
     ]
     checks = tuple(_whole(examiner, examiner.record(run), "negative_control") for run in refused)
