@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 from aerbench.core.files import Files
 
@@ -15,6 +15,8 @@ class Tool:
     name: str
     description: str
     schema: Mapping[str, Any]
+    effect: Literal["reads", "reversible", "irreversible", "finishes"] | None = None
+    """What a call does to the environment, where that is declared. One that `finishes` says that the work is over."""
 
 
 @dataclass(frozen=True)
@@ -43,5 +45,8 @@ class Environment(Protocol):
 
     def call(self, name: str, arguments: Arguments) -> Observation:
         """One action. Arguments of the wrong shape get a refusal, not an exception."""
+
+    def next_episode(self) -> None:
+        """Time passes between two episodes of a series."""
 
     def close(self) -> None: ...

@@ -36,6 +36,9 @@ class Suite(Protocol):
     @property
     def levels(self) -> Sequence[int]: ...
 
+    def settled(self, settings: Settings) -> Settings:
+        """With its options in their one spelling. Raises InputError for any that it doesn't take."""
+
     def budget(self, settings: Settings) -> Budget: ...
 
     def make(self, key: Key, settings: Settings) -> Task:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from aerbench.core.files import Tree
+from aerbench.core.transform import AS_RELEASED, Transform
 
 AgentOutcome = Literal["submitted", "budget_spent", "context_overflow", "refused", "gave_up", "crashed"]
 """Of the agent's making: graded on what the workspace holds, and counted."""
@@ -18,6 +19,8 @@ class Record:
     ledger: Path | None = None
     """None for a submission that is graded on its own."""
     ledger_hash: str | None = None
+    transform: Transform = AS_RELEASED
+    """Through which the ledger's actions were made."""
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from aerbench.core.ledger import Event, Ledger, store_output, to_json
 from aerbench.core.model import BilledRefusal, Interrupted, Message, Model, Purse, Reply, Usage
 from aerbench.core.sandbox import Result, Sandbox
 from aerbench.core.scores import AgentOutcome, Record
-from aerbench.core.task import SUBMISSION
+from aerbench.core.task import CARRY, SUBMISSION
 
 
 class Session:
@@ -171,6 +171,10 @@ class Session:
 
     def submission(self) -> Tree:
         return self._workspace.read(SUBMISSION)
+
+    def carry(self) -> Files:
+        """What earlier episodes of a series left for this one. To leave something, `write` it under `carry/`."""
+        return self._workspace.read(CARRY).files
 
     def position(self) -> tuple[Spent, int]:
         """The costs so far, and the length of the ledger that accounts for them, which is now on the disk."""

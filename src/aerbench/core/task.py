@@ -16,6 +16,8 @@ from aerbench.core.keys import Key
 BRIEF = "TASK.md"
 SUBMISSION = "submission"
 """The workspace's folder that is graded."""
+CARRY = "carry"
+"""The workspace's folder that passes from one episode of a series to the next."""
 MAX_SCALE = 10
 _CARD = "task.json"
 
@@ -29,6 +31,11 @@ class Settings:
     """The unmutated program, which the manual describes."""
     scale: int = 1
     """Multiplies a task's fields and rules."""
+    options: tuple[tuple[str, str], ...] = ()
+    """Those that only some suites take, such as `family`, in the order of their names."""
+
+    def option(self, name: str) -> str | None:
+        return dict(self.options).get(name)
 
     def __post_init__(self) -> None:
         if not 1 <= self.scale <= MAX_SCALE:
@@ -43,6 +50,11 @@ class Card:
     suite: str
     settings: Settings
     budget: Budget
+    """For a series, of all its episodes together."""
+    episodes: int = 1
+    """More than one make a series."""
+    judges_state: bool = False
+    """Its work is done in the environment, so an agent that hands nothing in hasn't given up."""
 
     def __post_init__(self) -> None:
         # The id names a folder, and may come from somebody else's file.
@@ -69,9 +81,10 @@ class Task:
             raise InputError(f"task {self.card.id} has no private/{name}. Generate it again.")
         return self.private[name]
 
-    def brief(self, budget: Budget) -> str:
-        """The brief, stating the budget that is in force."""
-        return self.public[BRIEF].decode().replace(self.card.budget.describe(), budget.describe())
+    def brief(self, budget: Budget, episode: int = 0) -> str:
+        """The brief, stating the budget that is in force. Those of a series' later episodes are private until then."""
+        text = self.secret_file(later_brief(episode)) if episode else self.public[BRIEF]
+        return text.decode().replace(self.card.budget.describe(), budget.describe())
 
     def save(self, parent: Path) -> Path:
         """Writes `parent/<id>`, whole or not at all. An equal task that is already there is kept."""
@@ -103,7 +116,15 @@ class Task:
 
 def task_id(suite: str, settings: Settings, key: Key) -> str:
     scale = f"-x{settings.scale}" * (settings.scale > 1)
-    return f"{suite}-l{settings.level}{scale}{'-base' * settings.base}-{key.fingerprint[:12]}"
+    options = "".join(
+        f"-{value}" if name == "family" else f"-{name[0]}{value}" for name, value in settings.options
+    )
+    return f"{suite}{options}-l{settings.level}{scale}{'-base' * settings.base}-{key.fingerprint[:12]}"
+
+
+def later_brief(episode: int) -> str:
+    """Its path in the private half. Episodes count from 0."""
+    return f"briefs/{episode + 1}.md"
 
 
 def is_task(folder: Path) -> bool:

@@ -10,6 +10,7 @@ from aerbench.core import stored
 from aerbench.core.budget import Budget
 from aerbench.core.certificate import Certificate
 from aerbench.core.environment import Environment
+from aerbench.core.errors import InputError
 from aerbench.core.evidence import Evidence
 from aerbench.core.explanation import Explanation
 from aerbench.core.files import Tree
@@ -44,6 +45,11 @@ class Archaeology:
     @property
     def levels(self) -> Sequence[int]:
         return self.family.levels
+
+    def settled(self, settings: Settings) -> Settings:
+        if settings.options:
+            raise InputError(f"{self.family.name} has no `{settings.options[0][0]}`. Leave it out.")
+        return settings
 
     def budget(self, settings: Settings) -> Budget:
         return self.family.budget(settings)

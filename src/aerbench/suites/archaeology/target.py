@@ -34,5 +34,8 @@ class Target:
             raise BenchError(f"the target didn't run ({cause}). Generate the task again on this machine.")
         return observation
 
+    def next_episode(self) -> None:
+        """It keeps nothing from one run to the next."""
+
     def close(self) -> None:
         self._sandbox.close()

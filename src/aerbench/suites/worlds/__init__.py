@@ -1,0 +1,1 @@
+"""Stateful worlds for agents that act."""
