@@ -1,6 +1,6 @@
 """`aer run`: a study with an arm for each agent."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -13,7 +13,7 @@ from aerbench.core.task import Settings, read_card
 from aerbench.lab.arms import check_definition
 from aerbench.lab.runner import Plan
 from aerbench.lab.study import Arm, Study
-from aerbench.lab.tasks import find_tasks, require_level
+from aerbench.lab.tasks import find_tasks, settled
 from aerbench.suites import SUITES
 
 
@@ -24,6 +24,7 @@ def arms_of(
     mounts: Sequence[str | PathLike[str]] = (),
     models: Sequence[ModelSpec] = (),
     budget: BudgetChange | None = None,
+    transforms: Sequence[str] = (),
 ) -> list[Arm]:
     """An agent that takes a model gets an arm for each model."""
     limits = budget or BudgetChange()
@@ -46,7 +47,7 @@ def arms_of(
     for arm, takes_model in seats:
         for model in dict.fromkeys(models) if takes_model and models else [None]:
             name = f"{arm.name} {model.name}" if model and len(models) > 1 else arm.name
-            arms.append(replace(arm, name=name, model=model))
+            arms.append(replace(arm, name=name, model=model, transforms=tuple(transforms)))
             check_definition(arms[-1])
     return arms
 
@@ -60,6 +61,7 @@ def plan_run(
     secret: str | None = None,
     base: bool = False,
     scale: int = 1,
+    options: Mapping[str, object] | None = None,
     trials: int = 1,
     pass_at: float = 1.0,
     jobs: int | None = None,
@@ -67,14 +69,16 @@ def plan_run(
 ) -> Plan:
     """For fresh tasks of a suite, or for the tasks in a folder."""
     suite = source if isinstance(source, str) and source in SUITES else None
-    settings = Settings(Settings.level if level is None else level, base, scale)
+    given = {name: value for name, value in (options or {}).items() if value is not None}
     chosen, found = ([], []) if suite else find_tasks(Path(source), count)
+    settings = Settings()
     if suite:
-        require_level(suite, settings.level)
-    elif base or (level, secret, scale) != (None, None, 1):
-        raise InputError(
-            f"the tasks in {source} are already made. Leave out --level, --scale, --secret and --base."
+        settings = settled(
+            suite, settings.level if level is None else level, base=base, scale=scale, options=given
         )
+    elif base or given or (level, secret, scale) != (None, None, 1):
+        flags = ", ".join(f"--{name}" for name in (*given, "level", "scale", "secret"))
+        raise InputError(f"the tasks in {source} are already made. Leave out {flags} and --base.")
     ids = tuple(read_card(folder).id for folder in chosen)
     study = Study(
         name=suite or "tasks",

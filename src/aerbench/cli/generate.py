@@ -3,7 +3,20 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from aerbench.cli.options import AsJson, Base, Jobs, Scale, Secret, print_json
+from aerbench.cli.options import (
+    AsJson,
+    Base,
+    Domain,
+    Evidence,
+    Family,
+    Horizon,
+    Jobs,
+    Scale,
+    Secret,
+    Series,
+    Volatility,
+    print_json,
+)
 
 
 def command(
@@ -14,6 +27,12 @@ def command(
     scale: Scale = 1,
     secret: Secret = None,
     base: Base = False,
+    family: Family = None,
+    domain: Domain = None,
+    horizon: Horizon = None,
+    series: Series = None,
+    volatility: Volatility = None,
+    evidence: Evidence = None,
     jobs: Jobs = None,
     as_json: AsJson = False,
 ) -> None:
@@ -27,6 +46,14 @@ def command(
         count=count,
         level=level,
         scale=scale,
+        options={
+            "family": family,
+            "domain": domain,
+            "horizon": horizon,
+            "series": series,
+            "volatility": volatility,
+            "evidence": evidence,
+        },
         secret=secret,
         base=base,
         jobs=jobs,

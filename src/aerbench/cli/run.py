@@ -5,7 +5,19 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Option
 
 from aerbench.cli.launch import DryRun, MaxRunCost, launch
-from aerbench.cli.options import AsJson, Base, Jobs, Scale, Secret
+from aerbench.cli.options import (
+    AsJson,
+    Base,
+    Domain,
+    Evidence,
+    Family,
+    Horizon,
+    Jobs,
+    Scale,
+    Secret,
+    Series,
+    Volatility,
+)
 from aerbench.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -56,12 +68,23 @@ def command(
     secret: Secret = None,
     scale: Scale = 1,
     base: Base = False,
+    family: Family = None,
+    domain: Domain = None,
+    horizon: Horizon = None,
+    series: Series = None,
+    volatility: Volatility = None,
+    evidence: Evidence = None,
+    transform: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Changes how tasks are presented. Repeatable.")
+    ] = None,
     trials: Annotated[int, Option(metavar="N", help="Episodes of each agent on each task.")] = 1,
     jobs: Jobs = None,
     max_seconds: Annotated[float | None, Option(metavar="S", help="Wall time for an episode.")] = None,
     max_tokens: Annotated[int | None, Option(metavar="N", help="Model tokens for an episode.")] = None,
     max_cpu: Annotated[float | None, Option(metavar="S", help="CPU time for an episode.")] = None,
-    max_actions: Annotated[int | None, Option(metavar="N", help="Runs of the target in an episode.")] = None,
+    max_actions: Annotated[
+        int | None, Option(metavar="N", help="Runs of the target, or calls of tools.")
+    ] = None,
     max_cost: Annotated[float | None, Option(metavar="DOLLARS", help="Model cost for an episode.")] = None,
     max_run_cost: MaxRunCost = None,
     pass_at: Annotated[
@@ -85,6 +108,7 @@ def command(
         agent or (),
         command=agent_cmd,
         mounts=mount or (),
+        transforms=transform or (),
         models=[ModelSpec(name, *decoding) for name in model or ()],
         budget=BudgetChange(
             seconds=max_seconds, tokens=max_tokens, cpu_seconds=max_cpu, actions=max_actions, cost=max_cost
@@ -98,6 +122,14 @@ def command(
         secret=secret,
         base=base,
         scale=scale,
+        options={
+            "family": family,
+            "domain": domain,
+            "horizon": horizon,
+            "series": series,
+            "volatility": volatility,
+            "evidence": evidence,
+        },
         trials=trials,
         pass_at=pass_at,
         jobs=jobs,

@@ -15,6 +15,8 @@ from typing import Any
 from aerbench.core.errors import AerError
 
 FORMAT = 1
+NEXT_EPISODE = "next_episode"
+"""The kind of event that stands between two episodes of a series."""
 Event = Mapping[str, Any]
 _ENDING = b',"hash":"%s"}\n'
 _ENDING_BYTES = len(_ENDING % bytes(64))
@@ -65,14 +67,18 @@ class Ledger:
     def head(self) -> str:
         return self._head.decode()
 
-    def positions(self, kind: str) -> Iterator[int]:
-        """Of the events of one kind that are already written."""
+    def positions(self, kind: str) -> list[int]:
+        """Of the events of one kind that the present episode has written."""
+        found: list[int] = []
         position = 0
         with self.path.open("rb") as file:
             for line in file:
-                if json.loads(line)["kind"] == kind:
-                    yield position
+                if (seen := json.loads(line)["kind"]) == kind:
+                    found.append(position)
+                elif seen == NEXT_EPISODE:
+                    found.clear()
                 position += len(line)
+        return found
 
     def sync(self) -> None:
         os.fsync(self._file.fileno())

@@ -4,10 +4,9 @@ from collections.abc import Iterable
 
 from aerbench.core.environment import Environment
 from aerbench.core.evidence import experiment_of
-from aerbench.core.ledger import Event
+from aerbench.core.ledger import NEXT_EPISODE, Event
 
-NEXT_EPISODE = "next_episode"
-"""The kind of event that stands between two episodes of a series."""
+__all__ = ["NEXT_EPISODE", "play_back"]
 
 
 def play_back(environment: Environment, events: Iterable[Event]) -> int | None:

@@ -1,5 +1,6 @@
 """The only door between an agent and its task. It charges the budget and writes the ledger."""
 
+import json
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, replace
@@ -12,7 +13,7 @@ from aerbench.core.environment import Arguments, Environment, Observation, Tool
 from aerbench.core.errors import BudgetSpent, InputError
 from aerbench.core.evidence import Evidence
 from aerbench.core.files import Files, Tree
-from aerbench.core.ledger import Event, Ledger, store_output, to_json
+from aerbench.core.ledger import NEXT_EPISODE, Event, Ledger, store_output, to_json
 from aerbench.core.model import BilledRefusal, Interrupted, Message, Model, Purse, Reply, Usage
 from aerbench.core.sandbox import Result, Sandbox
 from aerbench.core.scores import AgentOutcome, Record
@@ -39,6 +40,7 @@ class Session:
         seeds: Iterator[int] | None = None,
         keep: Callable[[Callable[[], object]], None] = lambda _: None,
         restored: Any = None,
+        judges_state: bool = False,
     ) -> None:
         """`keep` stores checkpoints."""
         self.brief = brief
@@ -48,6 +50,7 @@ class Session:
         """In an episode that is resumed, the state that the agent gave at its last checkpoint."""
         self.after_shell: Callable[[], None] = lambda: None
         """Raises what went wrong, outside the sandbox, with the model calls that a command made."""
+        self._judges_state = judges_state
         self._model = model
         self._purse = purse
         self._seeds = seeds or iter(())
@@ -72,9 +75,10 @@ class Session:
             self.require_budget()
             if not self.meter.left("actions"):
                 raise self._spent("actions")
-            if problem := self._malformed(name, arguments):
-                self._record("refusal", {"reason": problem})
-                return Observation.refusal(problem)
+            if isinstance(checked := self._checked(name, arguments), str):
+                self._record("refusal", {"reason": checked})
+                return Observation.refusal(checked)
+            arguments = checked
             observation = self._environment.call(name, arguments)
             self.meter.actions += 1
             self.evidence.add(name, arguments, observation, seconds=self.meter.seconds)
@@ -197,30 +201,47 @@ class Session:
             return self.meter.spent()
 
     def finish(self, outcome: AgentOutcome) -> tuple[AgentOutcome, Spent, Record]:
-        """Ends the agent's processes and takes what the workspace holds. To submit nothing is to give up."""
+        """Ends the agent's processes and takes what the workspace holds."""
+        outcome, spent, submission = self._stop(outcome)
+        self._record("end", {"outcome": outcome, "spent": asdict(spent), "submission": submission.hashes()})
+        return outcome, spent, Record(submission, self._ledger.path, self._ledger.head)
+
+    def hand_over(self, outcome: AgentOutcome) -> tuple[AgentOutcome, Files]:
+        """Like `finish`, for an episode that another follows. Gives what it leaves to that one."""
+        outcome, spent, _ = self._stop(outcome)
+        carry = self._workspace.read(CARRY)
+        details = {
+            "outcome": outcome,
+            "spent": asdict(spent),
+            "carry": carry.hashes(),
+            "problems": carry.problems,
+        }
+        self._record(NEXT_EPISODE, details)
+        return outcome, carry.files
+
+    def _stop(self, outcome: AgentOutcome) -> tuple[AgentOutcome, Spent, Tree]:
+        """To leave nothing that could be judged is to give up."""
         with self._lock:
             spent, self._finished = self.spent(), True
         self._workspace.stop()
         with self._lock:
             submission = self.submission()
+            acted = self._judges_state and self.meter.actions
             if self._ran_out:
                 outcome = "budget_spent"
-            elif outcome == "submitted" and not (submission.files or submission.problems):
+            elif outcome == "submitted" and not (submission.files or submission.problems or acted):
                 outcome = "gave_up"
-            self._record(
-                "end", {"outcome": outcome, "spent": asdict(spent), "submission": submission.hashes()}
-            )
-        return outcome, spent, Record(submission, self._ledger.path, self._ledger.head)
+        return outcome, spent, submission
 
-    def _malformed(self, name: str, arguments: object) -> str | None:
-        names = [tool.name for tool in self.tools]
-        if name not in names:
-            return f"unknown tool {name!r}. Choose from {', '.join(names)}."
+    def _checked(self, name: str, arguments: object) -> Arguments | str:
+        """The arguments as the ledger will give them back, so that replay makes the same call; or what is wrong."""
+        if not any(tool.name == name for tool in self.tools):
+            return f"unknown tool {name[:100]!r}. Choose from {', '.join(tool.name for tool in self.tools)}."
         try:
-            to_json(arguments)
+            stored = json.loads(to_json(arguments))
         except (TypeError, ValueError, RecursionError):
             return "the arguments are not JSON."
-        return None if isinstance(arguments, dict) else "the arguments must be a JSON object."
+        return stored if isinstance(stored, dict) else "the arguments must be a JSON object."
 
     def require_budget(self) -> None:
         if self._finished:
@@ -239,7 +260,7 @@ class Session:
         with self._lock:
             # A call that was under way when the episode ended can't follow its last event.
             if not self._ended:
-                self._ended = kind == "end"
+                self._ended = kind in ("end", NEXT_EPISODE)
                 self._ledger.append(kind, {"seconds": round(self.meter.seconds, 3), **details})
 
 

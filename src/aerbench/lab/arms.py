@@ -7,6 +7,7 @@ from aerbench.core.errors import InputError
 from aerbench.lab.study import Arm
 from aerbench.models.pricing import check_price, has_price
 from aerbench.models.providers import provider_of
+from aerbench.transforms import require_transforms
 
 _KEY_LENGTH = 16
 """A shorter value is a placeholder, such as `none`."""
@@ -22,6 +23,7 @@ def check_definition(arm: Arm) -> None:
             "uses no model. Leave the model out" if arm.model else "needs a model. Add --model PROVIDER/NAME"
         )
         raise InputError(f"the agent {arm.agent} {remedy}.")
+    require_transforms(arm.transforms)
     if arm.model:
         check_price(arm.model)
     text = arm.name + (arm.command or "")

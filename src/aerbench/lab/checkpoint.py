@@ -1,6 +1,8 @@
 """Lets a long episode that was killed go on: its workspace, its agent's state, its budget and its ledger."""
 
+import io
 import os
+import tarfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,7 +11,7 @@ from pathlib import Path
 from aerbench.core import stored
 from aerbench.core.budget import Spent
 from aerbench.core.errors import BenchError
-from aerbench.core.files import TreeLimits, write_durably
+from aerbench.core.files import Files, TreeLimits, write_durably
 from aerbench.core.ledger import to_json
 from aerbench.core.sandbox import Sandbox
 from aerbench.core.session import Session
@@ -48,6 +50,21 @@ def last_checkpoint(folder: Path) -> Checkpoint | None:
     return Checkpoint(stored.load(Mark, mark, name=str(folder / _FILE)), archive)
 
 
+def write_checkpoint(folder: Path, spent: Spent, ledger_bytes: int, workspace: Files) -> None:
+    """One from which an agent starts afresh, on these files."""
+    archive = io.BytesIO()
+    with tarfile.open(fileobj=archive, mode="w") as tar:
+        for name, data in workspace.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(data)
+            tar.addfile(member, io.BytesIO(data))
+    _write(folder, Mark(spent, ledger_bytes, "null"), archive.getvalue())
+
+
+def _write(folder: Path, mark: Mark, archive: bytes) -> None:
+    write_durably(folder / _FILE, stored.dump(mark) + b"\0" + archive)
+
+
 def drop_checkpoint(folder: Path) -> None:
     (folder / _FILE).unlink(missing_ok=True)
 
@@ -56,7 +73,7 @@ class Checkpointer:
     """Keeps at most one checkpoint in each interval, so that quick turns pay nothing."""
 
     def __init__(self, folder: Path, workspace: Sandbox, commands: tuple[str, ...]) -> None:
-        self._path = folder / _FILE
+        self._folder = folder
         self._workspace = workspace
         self._excluded = " ".join(f"--exclude=./{name}" for name in (*commands, _SCRATCH))
         self._interval = float(os.environ.get("AER_CHECKPOINT_SECONDS", 30))
@@ -75,7 +92,7 @@ class Checkpointer:
         self._workspace.exec(f"rm -rf {_SCRATCH}", seconds=_TAR_SECONDS)
         if packed and _ARCHIVE in files:
             mark = Mark(*session.position(), to_json(state()).decode())
-            write_durably(self._path, stored.dump(mark) + b"\0" + files[_ARCHIVE])
+            _write(self._folder, mark, files[_ARCHIVE])
         else:
             session.note("no checkpoint was kept: the workspace is too large, or can't be written to")
         self._last = time.monotonic()

@@ -1,23 +1,33 @@
-"""The commands in an agent's workspace: one for each tool, and `evidence`, `budget` and `check`."""
+"""The commands in an agent's workspace: its programs or `tool`, and `evidence`, `budget` and `check`."""
 
+import json
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
-from aerbench.core.environment import Observation
+from aerbench.core.environment import Observation, Tool
 from aerbench.core.errors import BudgetSpent
 from aerbench.core.evidence import Experiment
-from aerbench.core.invocation import Invocation
+from aerbench.core.invocation import SCHEMA, Invocation
 from aerbench.core.ledger import to_json
 from aerbench.core.protocols import Checked
 from aerbench.core.sandbox import Request
 from aerbench.core.session import Session
 
-AIDS = ("evidence", "budget", "check")
+_AIDS = ("evidence", "budget", "check")
+_TOOL = "tool"
+_TOOL_USAGE = (
+    """Write ./tool NAME '{"name": "value"}', or name a file that holds the JSON. ./tool lists them."""
+)
 _MAX_REPLY_BYTES = 32 * 2**20
 
 
 class _Misuse(Exception):
     pass
+
+
+def command_names(tools: Sequence[Tool]) -> tuple[str, ...]:
+    programs = [tool.name for tool in tools if tool.schema == SCHEMA]
+    return (*programs, *[_TOOL] * (len(programs) < len(tools)), *_AIDS)
 
 
 @dataclass(frozen=True)
@@ -30,7 +40,7 @@ class Commands:
         try:
             if request.command in aids:
                 return aids[request.command](request.args)
-            return self._act(request)
+            return self._use(request) if request.command == _TOOL else self._act(request)
         except (BudgetSpent, _Misuse) as error:
             return Observation.refusal(f"{request.command}: {error}")
 
@@ -41,6 +51,20 @@ class Commands:
         except ValueError as error:
             raise _Misuse(error) from None
         return self.session.call(request.command, invocation.arguments())
+
+    def _use(self, request: Request) -> Observation:
+        match request.args:
+            case () | ("-h" | "--help",):
+                return Observation(b"".join(to_json(asdict(tool)) + b"\n" for tool in self.session.tools))
+            case (name, *rest) if len(rest) <= 1:
+                text = request.files.get(rest[0], rest[0]) if rest else "{}"
+                try:
+                    arguments = json.loads(text)
+                except (ValueError, RecursionError) as error:
+                    raise _Misuse(f"the arguments are not JSON ({error}). {_TOOL_USAGE}") from None
+                seen = self.session.call(name, arguments)
+                return replace(seen, stdout=seen.stdout and seen.stdout.removesuffix(b"\n") + b"\n")
+        raise _Misuse(_TOOL_USAGE)
 
     def _evidence(self, args: Sequence[str]) -> Observation:
         evidence = self.session.evidence
@@ -95,14 +119,25 @@ class Commands:
         return list(numbers)
 
 
+def _run_of(experiment: Experiment) -> Invocation | None:
+    """None for a call of a typed tool."""
+    try:
+        return Invocation.parse(experiment.arguments)
+    except ValueError:
+        return None
+
+
 def _in_brief(experiment: Experiment) -> bytes:
-    command = " ".join([experiment.tool, *experiment.arguments.get("args", ())])
+    run = _run_of(experiment)
+    command = " ".join([experiment.tool, *(run.args if run else [to_json(experiment.arguments).decode()])])
     return f"{experiment.number}: {command} (status {experiment.observation.status})".encode()
 
 
 def _in_full(experiment: Experiment) -> bytes:
     seen = experiment.observation
-    lines = [f"{name} before: {data}" for name, data in experiment.arguments.get("files", {}).items()]
+    lines = [
+        f"{name} before: {data.hex()}" for name, data in (_run_of(experiment) or Invocation(())).files.items()
+    ]
     lines += [f"{name} after:  {data.hex()}" for name, data in seen.files.items()]
     for stream, output in (("stdout", seen.stdout), ("stderr", seen.stderr)):
         lines += [f"{stream}: {line}" for line in output.decode(errors="backslashreplace").splitlines()]
@@ -114,7 +149,11 @@ def _as_json(experiment: Experiment) -> bytes:
     return to_json(
         {
             "evidence": experiment.number,
-            **experiment.arguments,
+            **(
+                experiment.arguments
+                if _run_of(experiment)
+                else {"tool": experiment.tool, "arguments": experiment.arguments}
+            ),
             "status": seen.status,
             "stdout": seen.stdout.decode(errors="backslashreplace"),
             "stderr": seen.stderr.decode(errors="backslashreplace"),

@@ -19,7 +19,7 @@ from aerbench.core.session import Session
 from aerbench.core.task import SUBMISSION
 from aerbench.lab.checkpoint import drop_checkpoint
 from aerbench.lab.job import Episode, Job
-from aerbench.lab.seat import open_session
+from aerbench.lab.seat import open_seat
 from aerbench.suites import suite_named
 
 _OUTCOMES: dict[type[errors.AerError], AgentOutcome] = {
@@ -37,14 +37,23 @@ def run_episode(job: Job, folder: Path, purse: Purse | None = None) -> Episode:
     episode = Episode(job.id, job.task.card.id, job.place, job.arm.name, job.trial, "bench_error", None, None)
     if purse:
         purse.require_funds()
-    session = None
+    session, failure = None, None
     try:
-        with open_session(job, folder, purse) as session:
-            try:
-                outcome, failure = _play(_agent(job), session)
-            except errors.ProviderError as error:
-                return replace(episode, outcome="provider_error", spent=session.spent(), error=str(error))
-            outcome, spent, record = session.finish(outcome)
+        with open_seat(job, folder, purse) as seat:
+            while True:
+                with seat.session() as session:
+                    try:
+                        outcome, trouble = _play(_agent(job), session)
+                    except errors.ProviderError as error:
+                        return replace(
+                            episode, outcome="provider_error", spent=session.spent(), error=str(error)
+                        )
+                    failure = failure or trouble
+                    if seat.is_last:
+                        outcome, spent, record = session.finish(_first_mishap([*seat.outcomes, outcome]))
+                        break
+                    seat.move_on(session, outcome)
+        record = replace(record, transform=job.transform)
         shutil.rmtree(folder / SUBMISSION, ignore_errors=True)
         write_tree(folder / SUBMISSION, record.submission.files)
         with _GRADING:
@@ -63,9 +72,14 @@ def run_episode(job: Job, folder: Path, purse: Purse | None = None) -> Episode:
         scores=scores,
         error=_text(failure) if failure else None,
         started=not isinstance(failure, errors.AgentNotFound),
-        resumed=session.restored is not None,
+        resumed=seat.resumed,
         ledger_hash=record.ledger_hash,
     )
+
+
+def _first_mishap(outcomes: list[AgentOutcome]) -> AgentOutcome:
+    """A series goes on after an episode that went wrong, and ends in the outcome of the first that did."""
+    return next((outcome for outcome in outcomes if outcome not in ("submitted", "gave_up")), "submitted")
 
 
 def _agent(job: Job) -> Agent:

@@ -1,14 +1,17 @@
-"""An episode before it has run, and after."""
+"""An episode, or a whole series, before it has run, and after."""
 
 import hashlib
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 
 from aerbench.core.budget import Budget, Spent
 from aerbench.core.ledger import to_json
 from aerbench.core.scores import Outcome, Scores
 from aerbench.core.task import Task
+from aerbench.core.transform import Transform
 from aerbench.lab.study import Arm
+from aerbench.transforms import transform_of
 
 
 def episode_id(task: str, arm: Arm, trial: int) -> str:
@@ -35,6 +38,13 @@ class Job:
     @property
     def budget(self) -> Budget:
         return self.arm.budget.of(self.task.card.budget)
+
+    @cached_property
+    def transform(self) -> Transform:
+        return transform_of(self.task, self.arm.transforms)
+
+    def brief(self, episode: int) -> str:
+        return self.transform.brief(self.task.brief(self.budget, episode))
 
 
 @dataclass(frozen=True)

@@ -4,15 +4,16 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from aerbench.core.evidence import experiment_of
 from aerbench.core.files import read_tree
 from aerbench.core.ledger import BrokenLedger, Event, read_ledger
+from aerbench.core.playback import play_back
 from aerbench.core.scores import Record
 from aerbench.core.task import SUBMISSION, Task
 from aerbench.lab.job import Episode
 from aerbench.lab.records import EPISODES, LEDGER
 from aerbench.lab.run_folder import task_folder
 from aerbench.suites import suite_named
+from aerbench.transforms import transform_of
 
 
 def replay_episode(run: Path, episode: Episode) -> str | None:
@@ -29,25 +30,30 @@ def replay_episode(run: Path, episode: Episode) -> str | None:
     return difference and f"episode {episode.id}: {difference}"
 
 
+def stored_record(task: Task, folder: Path) -> Record:
+    """Of the episode in this folder."""
+    start = next(read_ledger(folder / LEDGER), {})
+    transform = transform_of(task, start.get("transforms", ()))
+    return Record(read_tree(folder / SUBMISSION), folder / LEDGER, transform=transform)
+
+
 def _difference(task: Task, folder: Path, episode: Episode, run: Path) -> str | None:
     suite = suite_named(task.card.suite)
+    record = stored_record(task, folder)
     last: Event = {}
-    with closing(suite.open(task, episode.trial)) as environment:
+    with closing(record.transform.wrap(suite.open(task, episode.trial))) as environment:
         for last in read_ledger(folder / LEDGER):
             if last["kind"] == "start" and (last["task"], last["arm"]) != (episode.task, episode.arm):
                 return "its ledger is that of another task or arm"
-            if last["kind"] == "action":
-                then = experiment_of(last)
-                if environment.call(then.tool, then.arguments) != then.observation:
-                    return f"action {then.number} now gives another result"
+            if number := play_back(environment, [last]):
+                return f"action {number} now gives another result"
     if last.get("kind") != "end" or last["hash"] != episode.ledger_hash:
         return "its ledger was cut short or written anew"
     if (last["outcome"], last["spent"]) != (episode.outcome, episode.spent and vars(episode.spent)):
         return "its outcome or costs are not those in its ledger"
-    submission = read_tree(folder / SUBMISSION)
-    if submission.hashes() != last["submission"]:
+    if record.submission.hashes() != last["submission"]:
         return "its submission is not what was handed in"
-    scores = suite.grade(task, Record(submission, folder / LEDGER), hidden=(run,))
+    scores = suite.grade(task, record, hidden=(run,))
     # Problems name links and the like, which were never stored.
     if episode.scores and replace(scores, problems=episode.scores.problems) != episode.scores:
         return (

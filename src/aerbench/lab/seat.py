@@ -1,4 +1,4 @@
-"""Furnishes an episode: its environment, its workspace and the session that joins them."""
+"""Furnishes an episode, or each in a series: its environment, its workspace and the session that joins them."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -8,15 +8,20 @@ from pathlib import Path
 
 from aerbench.core import ledger
 from aerbench.core.budget import Meter, Spent
+from aerbench.core.environment import Environment
+from aerbench.core.errors import BenchError
 from aerbench.core.evidence import Evidence
+from aerbench.core.files import Files, into
 from aerbench.core.model import Purse
+from aerbench.core.playback import play_back
 from aerbench.core.protocols import Checked
 from aerbench.core.sandbox import Sandbox, View
+from aerbench.core.scores import AgentOutcome
 from aerbench.core.seeds import call_seeds, trial_seed
 from aerbench.core.session import Session
-from aerbench.core.task import BRIEF
-from aerbench.lab.checkpoint import Checkpoint, Checkpointer, last_checkpoint
-from aerbench.lab.commands import AIDS, Commands
+from aerbench.core.task import BRIEF, CARRY
+from aerbench.lab.checkpoint import Checkpointer, last_checkpoint, write_checkpoint
+from aerbench.lab.commands import Commands, command_names
 from aerbench.lab.job import Job
 from aerbench.lab.records import LEDGER
 from aerbench.models import endpoint, open_model
@@ -26,82 +31,144 @@ from aerbench.suites import suite_named
 
 @contextmanager
 def open_session(job: Job, folder: Path, purse: Purse | None = None) -> Iterator[Session]:
-    """Its ledger is in `folder`. Where that holds a checkpoint, the episode goes on from it."""
-    arm, suite, checkpoint = job.arm, suite_named(job.task.card.suite), last_checkpoint(folder)
-    with ExitStack() as stack:
-        events = stack.enter_context(closing(_open_ledger(job, folder, checkpoint)))
-        environment = stack.enter_context(closing(suite.open(job.task, job.trial)))
-        commands = (*(tool.name for tool in environment.tools), *AIDS)
-        workspace = stack.enter_context(closing(_open_workspace(job, commands, checkpoint)))
-        checkpointer, evidence = Checkpointer(folder, workspace, commands), Evidence(events)
-        if checkpoint:
-            # An environment runs on logical time, so repeating its calls puts it back as it was.
-            for experiment in evidence:
-                environment.call(experiment.tool, experiment.arguments)
-        session: Session = Session(
-            brief=job.task.brief(job.budget),
-            environment=environment,
-            workspace=workspace,
-            meter=Meter(job.budget, before=checkpoint.mark.spent if checkpoint else Spent()),
-            evidence=evidence,
-            ledger=events,
-            model=open_model(arm.model) if arm.model and arm.agent else None,
-            purse=purse,
-            seeds=call_seeds(trial_seed(job.task.card.id, job.trial), _calls(events) if checkpoint else 0),
-            keep=lambda state: checkpointer.keep(session, state),
-            restored=json.loads(checkpoint.mark.state) if checkpoint else None,
-        )
-
-        def check(numbers: Sequence[int]) -> Checked:
-            return suite.check(
-                session.submission(), evidence, numbers, hidden=job.hidden, seconds_left=session.seconds_left
-            )
-
-        workspace.expose(Commands(session, check))
-        if arm.model and arm.command:
-            served = stack.enter_context(
-                endpoint.serving(workspace.listener(), arm.model, session, workspace.stop)
-            )
-            session.after_shell = served.raise_failure
+    """For the one episode that is next."""
+    with open_seat(job, folder, purse) as seat, seat.session() as session:
         yield session
 
 
-def _open_ledger(job: Job, folder: Path, checkpoint: Checkpoint | None) -> ledger.Ledger:
-    if checkpoint:
-        events = ledger.Ledger(folder / LEDGER, keep_bytes=checkpoint.mark.ledger_bytes)
-        events.append("resumed", {"seconds": checkpoint.mark.spent.seconds})
+@contextmanager
+def open_seat(job: Job, folder: Path, purse: Purse | None = None) -> Iterator["Seat"]:
+    """Its ledger is in `folder`. Where that holds a checkpoint, the work goes on from it."""
+    with closing(
+        job.transform.wrap(suite_named(job.task.card.suite).open(job.task, job.trial))
+    ) as environment:
+        seat = Seat(job, folder, environment, purse)
+        with closing(seat):
+            seat.catch_up()
+            yield seat
+
+
+def workspace_files(job: Job, episode: int, carry: Files) -> Files:
+    return {**job.task.public, BRIEF: job.brief(episode).encode(), **into(CARRY, carry)}
+
+
+class Seat:
+    """What lasts through a series: the environment, the ledger and the meter. Each episode has a new workspace."""
+
+    def __init__(self, job: Job, folder: Path, environment: Environment, purse: Purse | None) -> None:
+        self.outcomes: list[AgentOutcome] = []
+        """Of the episodes that are over."""
+        self._job, self._folder, self._environment, self._purse = job, folder, environment, purse
+        self._checkpoint = checkpoint = last_checkpoint(folder)
+        self.resumed = checkpoint is not None
+        self._meter = Meter(job.budget, before=checkpoint.mark.spent if checkpoint else Spent())
+        self._seeds = call_seeds(trial_seed(job.task.card.id, job.trial), 0)
+        self._carry: Files = {}
+        self._ledger = self._open_ledger()
+
+    @property
+    def is_last(self) -> bool:
+        return len(self.outcomes) + 1 == self._job.task.card.episodes
+
+    def catch_up(self) -> None:
+        """Puts the environment, and all else that the ledger accounts for, back as it was at the checkpoint."""
+        if not self.resumed:
+            return
+        started, calls = self._meter.seconds, 0
+        for event in ledger.read_ledger(self._ledger.path):
+            calls += event["kind"] == "model"
+            self.outcomes += [event["outcome"]] if event["kind"] == ledger.NEXT_EPISODE else []
+            if number := play_back(self._environment, [event]):
+                raise BenchError(f"it can't go on from its ledger: action {number} now gives another result")
+        self._seeds = call_seeds(trial_seed(self._job.task.card.id, self._job.trial), calls)
+        self._meter.excuse(self._meter.seconds - started)
+
+    @contextmanager
+    def session(self) -> Iterator[Session]:
+        job, arm, started = self._job, self._job.arm, self._meter.seconds
+        commands, evidence = command_names(self._environment.tools), Evidence(self._ledger)
+        with ExitStack() as stack:
+            workspace = stack.enter_context(closing(self._open_workspace(commands)))
+            checkpointer = Checkpointer(self._folder, workspace, commands)
+            session: Session = Session(
+                brief=job.brief(len(self.outcomes)),
+                environment=self._environment,
+                workspace=workspace,
+                meter=self._meter,
+                evidence=evidence,
+                ledger=self._ledger,
+                model=open_model(arm.model) if arm.model and arm.agent else None,
+                purse=self._purse,
+                seeds=self._seeds,
+                keep=lambda state: checkpointer.keep(session, state),
+                restored=json.loads(self._checkpoint.mark.state) if self._checkpoint else None,
+                judges_state=job.task.card.judges_state,
+            )
+
+            def check(numbers: Sequence[int]) -> Checked:
+                return suite_named(job.task.card.suite).check(
+                    session.submission(),
+                    evidence,
+                    numbers,
+                    hidden=job.hidden,
+                    seconds_left=session.seconds_left,
+                )
+
+            workspace.expose(Commands(session, check))
+            if arm.model and arm.command:
+                served = stack.enter_context(
+                    endpoint.serving(workspace.listener(), arm.model, session, workspace.stop)
+                )
+                session.after_shell = served.raise_failure
+            self._meter.excuse(self._meter.seconds - started)
+            yield session
+
+    def move_on(self, session: Session, outcome: AgentOutcome) -> None:
+        """Ends an episode that isn't the last. A kill from now on costs only the next one."""
+        outcome, self._carry = session.hand_over(outcome)
+        self.outcomes.append(outcome)
+        self._environment.next_episode()
+        self._checkpoint = None
+        files = workspace_files(self._job, len(self.outcomes), self._carry)
+        write_checkpoint(self._folder, *session.position(), files)
+
+    def close(self) -> None:
+        self._ledger.close()
+
+    def _open_ledger(self) -> ledger.Ledger:
+        job, path = self._job, self._folder / LEDGER
+        if self._checkpoint:
+            events = ledger.Ledger(path, keep_bytes=self._checkpoint.mark.ledger_bytes)
+            events.append("resumed", {"seconds": self._checkpoint.mark.spent.seconds})
+            return events
+        path.unlink(missing_ok=True)
+        events = ledger.Ledger(path)
+        opening = {
+            "task": job.task.card.id,
+            "arm": job.arm.name,
+            "trial": job.trial,
+            "seed": trial_seed(job.task.card.id, job.trial),
+            "budget": asdict(job.budget),
+            "transforms": job.arm.transforms,
+        }
+        events.append("start", {"format": ledger.FORMAT, "episode": job.id, **opening})
         return events
-    (folder / LEDGER).unlink(missing_ok=True)
-    events = ledger.Ledger(folder / LEDGER)
-    opening = {
-        "task": job.task.card.id,
-        "arm": job.arm.name,
-        "trial": job.trial,
-        "seed": trial_seed(job.task.card.id, job.trial),
-        "budget": asdict(job.budget),
-    }
-    events.append("start", {"format": ledger.FORMAT, "episode": job.id, **opening})
-    return events
 
-
-def _calls(events: ledger.Ledger) -> int:
-    return sum(event["kind"] == "model" for event in ledger.read_ledger(events.path))
-
-
-def _open_workspace(job: Job, commands: tuple[str, ...], checkpoint: Checkpoint | None) -> Sandbox:
-    metered = job.arm.model if job.arm.command else None
-    view = View(
-        commands=commands,
-        mounts=job.arm.mounts,
-        hidden=job.hidden,
-        environment=endpoint.environment(metered) if metered else {},
-        port=endpoint.PORT if metered else None,
-    )
-    with ExitStack() as stack:
-        workspace = stack.enter_context(closing(open_sandbox(view)))
-        if checkpoint:
-            checkpoint.restore(workspace)
-        else:
-            workspace.write({**job.task.public, BRIEF: job.task.brief(job.budget).encode()})
-        stack.pop_all()
-    return workspace
+    def _open_workspace(self, commands: tuple[str, ...]) -> Sandbox:
+        job = self._job
+        metered = job.arm.model if job.arm.command else None
+        view = View(
+            commands=commands,
+            mounts=job.arm.mounts,
+            hidden=job.hidden,
+            environment=endpoint.environment(metered) if metered else {},
+            port=endpoint.PORT if metered else None,
+        )
+        with ExitStack() as stack:
+            workspace = stack.enter_context(closing(open_sandbox(view)))
+            if self._checkpoint:
+                self._checkpoint.restore(workspace)
+            else:
+                workspace.write(workspace_files(job, len(self.outcomes), self._carry))
+            stack.pop_all()
+        return workspace

@@ -10,7 +10,7 @@ from aerbench.core.errors import InputError
 from aerbench.core.model import ModelSpec
 from aerbench.core.task import Settings
 
-CONDITIONS = ("agent", "model", "decoding", "budget", "tasks", "version")
+CONDITIONS = ("agent", "model", "decoding", "budget", "tasks", "protocol", "version")
 MAX_EPISODES = 10_000_000
 
 
@@ -25,6 +25,7 @@ class Arm:
     model: ModelSpec | None = None
     budget: BudgetChange = field(default_factory=BudgetChange)
     settings: Settings = field(default_factory=Settings)
+    transforms: tuple[str, ...] = ()
 
     @property
     def shareable(self) -> "Arm":
@@ -81,6 +82,7 @@ class Study:
         decoding = asdict(arm.model) if arm.model else {}
         level = f"{self.suite} level {arm.settings.level}" + " base" * arm.settings.base
         level += f" scale {arm.settings.scale}" * (arm.settings.scale > 1)
+        level += "".join(f", {name} {value}" for name, value in arm.settings.options)
         return {
             "agent": arm.agent or f"command: {arm.command}",
             "model": arm.model.name if arm.model else "none",
@@ -89,6 +91,7 @@ class Study:
             "tasks": level
             if self.suite
             else ", ".join(sorted({name.rpartition("-")[0] for name in self.task_ids})),
+            "protocol": ", ".join(arm.transforms) or "as released",
             "version": version,
         }
 

@@ -10,7 +10,9 @@ from aerbench.core.budget import BudgetChange
 from aerbench.core.model import ModelSpec
 from aerbench.core.task import Settings
 from aerbench.lab.study import Arm
+from aerbench.lab.tasks import settled
 
+OPTIONS = ("family", "domain", "horizon", "series", "volatility", "evidence")
 _AS_LIST = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
 _LOWER = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 Word = Annotated[str, _LOWER]
@@ -37,6 +39,21 @@ class TasksEntry(_Entry):
     level: int = Settings().level
     base: bool = False
     scale: int = 1
+    family: Word | None = None
+    domain: Word | None = None
+    horizon: int | None = None
+    series: int | None = None
+    volatility: float | None = None
+    evidence: Word | None = None
+
+    @property
+    def settings(self) -> Settings:
+        options = self.model_dump(include=set(OPTIONS))
+        return (
+            settled(self.suite, self.level, base=self.base, scale=self.scale, options=options)
+            if self.suite
+            else Settings()
+        )
 
 
 class ArmEntry(_Entry):
@@ -53,6 +70,7 @@ class ArmEntry(_Entry):
     context_tokens: Count | None = None
     price: Annotated[tuple[Amount, ...], Field(min_length=2, max_length=3)] | None = None
     budget: BudgetEntry = BudgetEntry()
+    transforms: Annotated[list[Word], _AS_LIST] = []
 
     @property
     def label(self) -> str:
@@ -68,13 +86,14 @@ class ArmEntry(_Entry):
             model=ModelSpec(self.model, **decoding) if self.model else None,
             budget=BudgetChange(**shared.model_dump() | self.budget.model_dump(exclude_none=True)),
             settings=settings,
+            transforms=tuple(self.transforms),
         )
 
 
 class ComparisonEntry(_Entry):
     arms: tuple[str, str]
     differs: Annotated[
-        list[Annotated[Literal["agent", "model", "decoding", "budget"], _LOWER]], _AS_LIST
+        list[Annotated[Literal["agent", "model", "decoding", "budget", "protocol"], _LOWER]], _AS_LIST
     ] = []
 
 

@@ -10,17 +10,17 @@ import yaml
 from pydantic import ValidationError
 
 from aerbench.core.errors import InputError
-from aerbench.core.task import Settings, read_card
+from aerbench.core.task import read_card
 from aerbench.core.yaml_text import MAX_BYTES, YamlError, compose, line_of, text_of
 from aerbench.lab.arms import check_definition
 from aerbench.lab.runner import Plan
 from aerbench.lab.study import Arm, Planned, Study
-from aerbench.lab.study_entries import ArmEntry, BudgetEntry, StudyEntry, TasksEntry
-from aerbench.lab.tasks import find_tasks, require_level
+from aerbench.lab.study_entries import OPTIONS, ArmEntry, BudgetEntry, StudyEntry, TasksEntry
+from aerbench.lab.tasks import find_tasks
 
 SHIPPED = Path(__file__).with_name("studies")
 MAX_ARMS = 1000
-_SWEPT_TASKS = ("level", "base", "scale")
+_SWEPT_TASKS = ("level", "base", "scale", *OPTIONS)
 _SWEPT_ARMS = ("model", "acting", "temperature", "reasoning", "max_output_tokens", "context_tokens")
 _SWEPT = (*_SWEPT_TASKS, *_SWEPT_ARMS, *(f"budget.{name}" for name in BudgetEntry.model_fields))
 Place = tuple[str | int, ...]
@@ -59,10 +59,8 @@ class _Reader:
         with self._at("tasks"):
             if (tasks.suite is None) == (tasks.folder is None):
                 raise InputError("`tasks` needs either a `suite` or a `folder`.")
-            if tasks.folder and {*tasks.model_fields_set, *entry.sweep} & {*_SWEPT_TASKS}:
-                raise InputError(
-                    "the tasks in a folder are already made. Leave out `level`, `scale` and `base`."
-                )
+            if tasks.folder and (given := sorted({*tasks.model_fields_set, *entry.sweep} & {*_SWEPT_TASKS})):
+                raise InputError(f"the tasks in a folder are already made. Leave out `{given[0]}`.")
             chosen, found = (
                 find_tasks(self.path.parent / tasks.folder, tasks.count) if tasks.folder else ([], [])
             )
@@ -109,11 +107,9 @@ class _Reader:
             tasks = TasksEntry.model_validate(
                 dict(self.entry.tasks) | {n: point[n] for n in _SWEPT_TASKS if n in point}
             )
-        with self._at("sweep" if "level" in point else "tasks"):
-            if tasks.suite:
-                require_level(tasks.suite, tasks.level)
+        with self._at("sweep" if point.keys() & {*_SWEPT_TASKS} else "tasks"):
+            settings = tasks.settings
         with self._at("arms", number):
-            settings = Settings(tasks.level, tasks.base, tasks.scale)
             arm = entry.arm(_named(entry.label, point), self.entry.budget, settings, self.path.parent)
             check_definition(arm)
         return arm

@@ -1,7 +1,8 @@
 """Where a run's tasks come from: a suite and a secret, or a folder."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from aerbench.core.errors import InputError
@@ -30,10 +31,23 @@ def require_level(suite: str, level: int) -> None:
         raise InputError(f"{suite} has no level {level}. Choose from {', '.join(map(str, levels))}.")
 
 
+def settled(suite: str, level: int, *, base: bool, scale: int, options: Mapping[str, object]) -> Settings:
+    """As the suite takes them. An option that is None isn't given."""
+    require_level(suite, level)
+    given = sorted((name, str(value)) for name, value in options.items() if value is not None)
+    return suite_named(suite).settled(Settings(level, base, scale, tuple(given)))
+
+
 def draws_of(suite: str, settings: Settings, count: int, root: Key) -> list[Draw]:
     """The first tasks of one endless sequence, whatever the count."""
     require_level(suite, settings.level)
-    sequence = root.child(suite, settings.level, settings.scale, "base" if settings.base else "mutated")
+    sequence = root.child(
+        suite,
+        settings.level,
+        settings.scale,
+        "base" if settings.base else "mutated",
+        *chain(*settings.options),
+    )
     return [Draw(suite, settings, sequence.child(index)) for index in range(count)]
 
 
