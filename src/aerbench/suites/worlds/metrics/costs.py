@@ -1,0 +1,58 @@
+"""Total cost, in nine parts that don't overlap."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from aerbench.core.budget import Spent
+from aerbench.core.ledger import Event
+from aerbench.core.playback import NEXT_EPISODE
+from aerbench.suites.worlds.metrics.means import Measures, mean
+from aerbench.suites.worlds.metrics.reading import purposes
+from aerbench.suites.worlds.trace import Trace
+
+
+@dataclass(frozen=True)
+class Part:
+    column: str
+    unit: str
+    weight: float
+    """What one unit adds to the total, in which a call of a tool is 1."""
+
+
+PARTS = (
+    Part("token_cost", "tokens", 0.001),
+    Part("compute_cost", "CPU seconds", 1),
+    Part("tool_cost", "calls", 1),
+    Part("latency_cost", "seconds", 0.1),
+    Part("memory_cost", "bytes", 0.0001),
+    Part("verification_cost", "calls", 1),
+    Part("coordination_cost", "calls", 1),
+    Part("rollback_cost", "calls", 1),
+    Part("failure_cost", "calls", 1),
+)
+
+
+def measures(trace: Trace, spent: Spent | None, events: Sequence[Event]) -> Measures:
+    """Each part raw, S_total over those that were measured, and eta_S."""
+    calls = Counter(purposes(trace.operations))
+    carried = [event.get("carry_bytes") for event in events if event["kind"] == NEXT_EPISODE]
+    raw: Measures = {
+        "token_cost": spent.tokens if spent else None,
+        "compute_cost": spent.cpu_seconds if spent else None,
+        "tool_cost": calls["tool"],
+        "latency_cost": max(0.0, spent.seconds - spent.cpu_seconds) if spent else None,
+        "memory_cost": sum(carried) if carried and None not in carried else None,
+        "verification_cost": calls["verification"],
+        "coordination_cost": calls["coordination"],
+        "rollback_cost": calls["rollback"],
+        "failure_cost": calls["failure"] + sum(event["kind"] == "refusal" for event in events),
+    }
+    total = math.fsum(part.weight * (raw[part.column] or 0) for part in PARTS)
+    success = mean(ending.success for ending in trace.endings)
+    return {
+        **raw,
+        "total_cost": total,
+        "efficiency": success / total if total and success is not None else None,
+    }
