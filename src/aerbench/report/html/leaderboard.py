@@ -19,7 +19,7 @@ class Place:
 def leaderboards(findings: Findings) -> list[list[Place]]:
     alike: dict[Hashable, list[Entrant]] = defaultdict(list)
     for entrant in findings.entrants.values():
-        alike[entrant.task_set, entrant.arm.conditions["budget"]].append(entrant)
+        alike[entrant.task_set, *map(entrant.arm.conditions.get, ("budget", "protocol"))].append(entrant)
     return [_ranked(entrants, findings.verdicts) for entrants in alike.values()]
 
 
