@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from aerbench.core.budget import Spent
-from aerbench.core.ledger import Event
-from aerbench.core.playback import NEXT_EPISODE
+from aerbench.core.ledger import NEXT_EPISODE, Event
 from aerbench.suites.worlds.metrics.means import Measures, mean
 from aerbench.suites.worlds.metrics.reading import purposes
 from aerbench.suites.worlds.trace import Trace
@@ -47,7 +46,7 @@ def measures(trace: Trace, spent: Spent | None, events: Sequence[Event]) -> Meas
         "verification_cost": calls["verification"],
         "coordination_cost": calls["coordination"],
         "rollback_cost": calls["rollback"],
-        "failure_cost": calls["failure"] + sum(event["kind"] == "refusal" for event in events),
+        "failure_cost": calls["failure"] + _stray_calls(trace, events),
     }
     total = math.fsum(part.weight * (raw[part.column] or 0) for part in PARTS)
     success = mean(ending.success for ending in trace.endings)
@@ -56,3 +55,9 @@ def measures(trace: Trace, spent: Spent | None, events: Sequence[Event]) -> Meas
         "total_cost": total,
         "efficiency": success / total if total and success is not None else None,
     }
+
+
+def _stray_calls(trace: Trace, events: Sequence[Event]) -> int:
+    """Those that never reached the world: the session refused them, or a transform answered them."""
+    kinds = Counter(event["kind"] for event in events)
+    return kinds["refusal"] + max(0, kinds["action"] - len(trace.operations))
