@@ -1,5 +1,7 @@
 """Run folders with chosen figures, written without running an agent."""
 
+from dataclasses import replace
+
 from aerbench.core import stored
 from aerbench.core.budget import BudgetChange, Spent
 from aerbench.core.ledger import Ledger
@@ -37,6 +39,12 @@ def make_run(folder, scores, *, count=12, secret="one", spent=None, comparisons=
             )
             put(folder / "episodes" / episode.id / "episode.json", stored.dump(episode))
     return folder
+
+
+def add_measures(run, episode, **measures):
+    path = run / "episodes" / episode / "episode.json"
+    found = stored.load(Episode, path.read_bytes(), name=episode)
+    path.write_bytes(stored.dump(replace(found, scores=replace(found.scores, measures=measures))))
 
 
 def put(path, data):

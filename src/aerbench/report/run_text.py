@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from aerbench.lab.job import Episode
 from aerbench.lab.summary import ArmSummary
 from aerbench.lab.verdicts import Verdict
+from aerbench.report.habits import HEADLINES, acts_in_a_world
 from aerbench.report.terminal import figure, say, show_table
 
 _PROBLEMS_SHOWN = 5
@@ -14,6 +15,7 @@ _VERDICTS_SHOWN = 10
 
 def show_run(arms: Sequence[ArmSummary], episodes: Sequence[Episode], verdicts: Sequence[Verdict]) -> None:
     show_arms(arms, episodes)
+    _show_habits([arm for arm in arms if acts_in_a_world(arm)])
     rows = [
         (
             arm.arm,
@@ -54,6 +56,15 @@ def show_arms(arms: Sequence[ArmSummary], episodes: Sequence[Episode]) -> None:
         say(text, style)
     if notes:
         say()
+
+
+def _show_habits(arms: Sequence[ArmSummary]) -> None:
+    def cell(arm: ArmSummary, name: str) -> str:
+        return figure(arm.measures[name].mean if name in arm.measures else None, ",.2f")
+
+    if arms:
+        rows = [(arm.arm, *(cell(arm, name) for name in HEADLINES)) for arm in arms]
+        show_table(("agent", *HEADLINES.values()), rows, figures=True)
 
 
 def _outcomes(arms: Sequence[ArmSummary]) -> Iterator[str]:

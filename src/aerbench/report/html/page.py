@@ -8,9 +8,11 @@ from pathlib import Path
 import jinja2
 
 from aerbench.core.text import counted
+from aerbench.report.habits import acts_in_a_world, groups_of
 from aerbench.report.html.axes import short
 from aerbench.report.html.charts import budget_charts, pareto_charts
 from aerbench.report.html.compiled import CompiledTemplates
+from aerbench.report.html.cost_stacks import cost_stacks
 from aerbench.report.html.findings import Findings
 from aerbench.report.html.headline import headline
 from aerbench.report.html.leaderboard import leaderboards
@@ -36,6 +38,7 @@ def render(findings: Findings) -> bytes:
     style, script = _asset("style.css"), "\n".join(map(_asset, _SCRIPTS))
     vector = {name: False for summary in summaries for name in summary.scores}
     vector |= {name: True for one in summaries for name, value in one.scores.items() if value is not None}
+    acting = [entrant for entrant in ranked if acts_in_a_world(entrant.summary)]
     page = _template().render(
         findings=findings,
         headline=headline(findings),
@@ -49,6 +52,8 @@ def render(findings: Findings) -> bytes:
             for name, unit, form in _COSTS
             if (values := [value for one in summaries if (value := getattr(one, name)) is not None])
         ],
+        habits=groups_of([entrant.summary for entrant in acting]),
+        stacks=cost_stacks(acting),
         fronts=pareto_charts(ranked),
         sweeps=list(budget_charts(findings.entrants.values())),
         episodes=len(episodes),

@@ -61,19 +61,62 @@ function fileBlocks(label, files) {
   return Object.entries(files ?? {}).flatMap(([name, hex]) => block(`${label} ${name}, in hex`, hex));
 }
 
-function action({ evidence, tool, input, output }) {
-  const isCommand = Array.isArray(input.args);
-  const { files, ...rest } = input;
+function command({ tool, input: { files, ...rest }, output }) {
   return {
-    kind: `action ${evidence}`,
-    gist: `${tool} ${isCommand ? input.args.join(" ") : JSON.stringify(input)}`,
+    gist: `${tool} ${rest.args.join(" ")}`,
     aside: `status ${output.status}`,
     body: () => [
-      ...block("input", JSON.stringify(isCommand ? rest : input)),
-      ...(isCommand ? fileBlocks("given", files) : []),
+      ...block("input", JSON.stringify(rest)),
+      ...fileBlocks("given", files),
       ...streams(output),
       ...fileBlocks("left", output.files),
     ],
+  };
+}
+
+// An object or a list that holds no other stays on one line, so that rows read as a table.
+function laidOut(value, indent = "") {
+  const nests = (inner) => inner !== null && typeof inner === "object";
+  if (!nests(value) || !Object.values(value).some(nests)) return JSON.stringify(value);
+  const [open, close] = Array.isArray(value) ? "[]" : "{}";
+  const label = (name) => (Array.isArray(value) ? "" : `${JSON.stringify(name)}: `);
+  const lines = Object.entries(value).map(([name, inner]) => `${indent}  ${label(name)}${laidOut(inner, `${indent}  `)}`);
+  return `${open}\n${lines.join(",\n")}\n${indent}${close}`;
+}
+
+function readable(output) {
+  try {
+    return laidOut(JSON.parse(output));
+  } catch {
+    return output;
+  }
+}
+
+function typedCall({ tool, input, output }) {
+  const given = Object.entries(input).map(([name, value]) => `${name}: ${JSON.stringify(value)}`);
+  return {
+    gist: `${tool}(${given.join(", ")})`,
+    aside: output.status ? `error ${output.status}` : "ok",
+    failed: Boolean(output.status),
+    body: () => [
+      ...block("arguments", laidOut(input)),
+      ...block("result", readable(output.stdout)),
+      ...block("error", readable(output.stderr)),
+      ...fileBlocks("left", output.files),
+    ],
+  };
+}
+
+function action(event) {
+  return { kind: `action ${event.evidence}`, ...(Array.isArray(event.input.args) ? command : typedCall)(event) };
+}
+
+function nextEpisode({ outcome, spent, carry = {}, problems = [] }) {
+  const files = Object.keys(carry);
+  return {
+    gist: `${words(outcome)}, carrying ${files.join(", ") || "nothing"}`,
+    aside: spent && `${figure(spent.actions)} actions so far`,
+    body: () => [...block("carried", files.join("\n")), ...block("spent so far", spent), ...problems.map(warning)],
   };
 }
 
@@ -90,10 +133,10 @@ function other({ n, kind, seconds, ...details }) {
   return { gist: text ?? reason ?? resource ?? outcome ?? task ?? files?.join(" "), body: () => block("", details) };
 }
 
-const READERS = new Map([["model", modelTurn], ["action", action], ["shell", shell]]);
+const READERS = new Map([["model", modelTurn], ["action", action], ["shell", shell], ["next_episode", nextEpisode]]);
 
 function eventRow(event, opened) {
-  const { kind = words(event.kind), gist, aside, body } = (READERS.get(event.kind) ?? other)(event);
+  const { kind = words(event.kind), gist, aside, failed, body } = (READERS.get(event.kind) ?? other)(event);
   const summary = element(
     "summary",
     "",
@@ -103,6 +146,7 @@ function eventRow(event, opened) {
     element("small", "", aside),
   );
   const row = element("details", `event ${READERS.has(event.kind) ? event.kind : ""}`, summary);
+  row.classList.toggle("failed", Boolean(failed));
   const fill = () => row.children.length === 1 && row.append(element("div", "", body()));
   row.addEventListener("toggle", fill);
   if (opened) {
