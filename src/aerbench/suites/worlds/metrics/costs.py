@@ -36,13 +36,13 @@ PARTS = (
 def measures(trace: Trace, spent: Spent | None, events: Sequence[Event]) -> Measures:
     """Each part raw, S_total over those that were measured, and eta_S."""
     calls = Counter(purposes(trace.operations))
-    carried = [event.get("carry_bytes") for event in events if event["kind"] == NEXT_EPISODE]
+    carried = [e["carry_bytes"] for e in events if e["kind"] == NEXT_EPISODE and "carry_bytes" in e]
     raw: Measures = {
         "token_cost": spent.tokens if spent else None,
         "compute_cost": spent.cpu_seconds if spent else None,
         "tool_cost": calls["tool"],
         "latency_cost": max(0.0, spent.seconds - spent.cpu_seconds) if spent else None,
-        "memory_cost": sum(carried) if carried and None not in carried else None,
+        "memory_cost": sum(carried) if carried else None,
         "verification_cost": calls["verification"],
         "coordination_cost": calls["coordination"],
         "rollback_cost": calls["rollback"],
