@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from aerbench.agents.command import ProgramAgent
 from aerbench.agents.control import ControlAgent
+from aerbench.agents.runtimes import RUNGS, Runtime, rung
 from aerbench.agents.shell import ShellAgent
 from aerbench.core.errors import InputError
 from aerbench.core.files import Files
@@ -29,6 +30,13 @@ def _shell(_: Files, model: ModelSpec | None) -> Agent:
     return ShellAgent(context_window(model) if model else None)
 
 
+def _rung(name: str) -> BuiltIn:
+    def make(_: Files, model: ModelSpec | None) -> Agent:
+        return Runtime(rung(name), context_window(model) if model else None)
+
+    return BuiltIn(rung(name).summary, make, needs_model=True)
+
+
 AGENTS = {
     "shell": BuiltIn("a model with a bash tool", _shell, needs_model=True),
     "nothing": BuiltIn("hands in nothing", _control),
@@ -38,6 +46,7 @@ AGENTS = {
         "reads the manual and the samples, and takes no action", lambda *_: ProgramAgent("static")
     ),
     "investigator": BuiltIn("experiments, with no model", lambda *_: ProgramAgent("investigator")),
+    **{name: _rung(name) for name in RUNGS},
 }
 
 

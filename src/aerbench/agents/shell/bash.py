@@ -1,19 +1,16 @@
 """The one tool: what a call must look like, and what the model is shown of its result."""
 
 import json
-import math
 import re
 
 from aerbench.agents.shell.prompts import prompt
-from aerbench.core.budget import Meter
+from aerbench.agents.talking.showing import escaped, shortened
 from aerbench.core.environment import Tool
 from aerbench.core.model import ToolCall
 from aerbench.core.sandbox import Result
 from aerbench.core.session import Session
-from aerbench.core.text import printable
 
 _NAME = "bash"
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _UNRUNNABLE = re.compile(r"[\x00\ud800-\udfff]")
 _FORM = 'Give a JSON object such as {"command": "ls"}.'
 
@@ -40,25 +37,6 @@ def run_call(session: Session, call: ToolCall, *, seconds: float, characters: in
     return _describe(session.shell(command, seconds=seconds), characters)
 
 
-def budget_left(meter: Meter) -> str:
-    left = [
-        f"{meter.left('seconds'):,.0f} s",
-        f"{meter.left('tokens'):,.0f} tokens",
-        f"{meter.left('cpu_seconds'):,.0f} s of CPU",
-        f"{meter.left('actions'):,.0f} actions",
-    ]
-    if math.isfinite(dollars := meter.left("cost")):
-        left.append(f"${dollars:,.4f}")
-    return f"[budget left: {', '.join(left)}]"
-
-
-def shortened(text: str, characters: int) -> str:
-    if len(text) <= characters:
-        return text
-    half = characters // 2
-    return f"{text[:half]}\n[... the middle is cut ...]\n{text[len(text) - half :]}"
-
-
 def _command(call: ToolCall) -> str:
     if call.name != _NAME:
         raise _BrokenCall(f"there is no tool {call.name[:80]!r}. The only tool is {_NAME}.")
@@ -76,7 +54,7 @@ def _command(call: ToolCall) -> str:
 
 def _describe(result: Result, characters: int) -> str:
     """Each stream may use the room that the other leaves."""
-    out, errors = _escaped(result.stdout), _escaped(result.stderr)
+    out, errors = escaped(result.stdout), escaped(result.stderr)
     lines = [f"[exit status {result.status}]"]
     if result.stopped:
         lines.append(f"[stopped at the {result.stopped} limit, with every background process]")
@@ -85,8 +63,3 @@ def _describe(result: Result, characters: int) -> str:
     if errors:
         lines += ["[stderr]", shortened(errors, max(characters // 2, characters - len(out)))]
     return "\n".join(lines)
-
-
-def _escaped(output: bytes) -> str:
-    text = output.decode(errors="backslashreplace").removesuffix("\n")
-    return _CONTROLS.sub(lambda control: printable(control[0]), text)

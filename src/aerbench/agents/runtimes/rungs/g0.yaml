@@ -1,0 +1,5 @@
+format: 1
+summary: one model call, with the task text alone
+acting: plan
+modules:
+  workspace:

@@ -1,0 +1,8 @@
+format: 1
+summary: a tool loop, with its earlier transcripts
+acting: tools
+modules:
+  transcripts:
+    characters: 60000
+  finishing:
+  workspace:
