@@ -115,7 +115,7 @@ function nextEpisode({ outcome, spent, carry = {}, problems = [] }) {
   const files = Object.keys(carry);
   return {
     gist: `${words(outcome)}, carrying ${files.join(", ") || "nothing"}`,
-    aside: spent && `${figure(spent.actions)} actions so far`,
+    aside: spent && `actions so far: ${figure(spent.actions)}`,
     body: () => [...block("carried", files.join("\n")), ...block("spent so far", spent), ...problems.map(warning)],
   };
 }
