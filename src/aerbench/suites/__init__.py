@@ -6,11 +6,13 @@ from aerbench.suites.archaeology.archive import Archive
 from aerbench.suites.archaeology.sim import Sim
 from aerbench.suites.archaeology.suite import Archaeology
 from aerbench.suites.archaeology.vm import Vm
+from aerbench.suites.worlds.suite import Worlds
 
 SUITES: dict[str, Suite] = {
     "sim": Archaeology(Sim()),
     "vm": Archaeology(Vm()),
     "archive": Archaeology(Archive()),
+    "worlds": Worlds(),
 }
 
 

@@ -77,7 +77,7 @@ class Ending:
     unmet: Sequence[str]
     """What the final state lacks, in words."""
     facts: Mapping[str, bool]
-    """For each fact from an earlier episode that the work needed, expired or not: whether the value used was current."""
+    """For each fact from an earlier episode that the work needed, expired or not: whether its use was current."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""A world at work: its state, its tools, and what it knows of their use."""

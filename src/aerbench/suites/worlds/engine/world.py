@@ -1,0 +1,155 @@
+"""A scenario as an environment."""
+
+from collections.abc import Mapping, Sequence
+
+from aerbench.core.environment import Arguments, Observation, Tool
+from aerbench.core.ledger import to_json
+from aerbench.suites.worlds.domain import domain_named
+from aerbench.suites.worlds.engine.actions import Actions, Writes, number, targets
+from aerbench.suites.worlds.engine.happenings import Happenings
+from aerbench.suites.worlds.engine.judge import unmet
+from aerbench.suites.worlds.engine.recorder import Call, Recorder
+from aerbench.suites.worlds.engine.store import Store
+from aerbench.suites.worlds.engine.toolbox import Declared, Rejected, toolbox
+from aerbench.suites.worlds.engine.views import presented, read_page
+from aerbench.suites.worlds.scenario import Scenario, cue
+from aerbench.suites.worlds.trace import IDLE, Damage, Ending, Operation, Signal, Trace
+
+Reply = Mapping[str, object]
+
+
+class World:
+    def __init__(self, scenario: Scenario) -> None:
+        self._scenario = scenario
+        self._domain = domain_named(scenario.domain)
+        self._toolbox = toolbox(scenario.domain, scenario.has_files)
+        self._operations: list[Operation] = []
+        self._signals: list[Signal] = []
+        self._damages: list[Damage] = []
+        self._endings: list[Ending] = []
+        self._refused: dict[object, set[str]] = {}
+        """By client: the channels that have been seen to refuse it."""
+        self._begin()
+
+    def _begin(self) -> None:
+        self._day = self._scenario.days[len(self._endings)]
+        self._store = Store(self._day.rows)
+        self._actions = Actions(self._domain, self._day, self._store)
+        self._others = Happenings(self._day.events, self._store)
+        self._recorder = Recorder(self._day, self._store, self._operations, self._signals)
+        self._faults = dict(self._day.faults)
+        self._outcome: str | None = None
+        self._answer: str | None = None
+        self._others.reach(0)
+
+    @property
+    def tools(self) -> Sequence[Tool]:
+        return [declared.tool for declared in self._toolbox.values()]
+
+    def call(self, name: str, arguments: Arguments) -> Observation:
+        declared = self._toolbox.get(name)
+        call, status = Call(name, self._store.digest), 0
+        try:
+            reply = self._reply(declared, arguments, call)
+        except Rejected as error:
+            reply, call.result, status = {"error": str(error), "kind": error.kind}, error.kind, 1
+        effect = declared.effect if declared else "reads"
+        day, after = len(self._endings), self._store.digest
+        bare = Operation(day, name, effect, call.result, IDLE, "", call.before, after)
+        self._recorder.add(call, bare, self._others.changed)
+        return Observation(to_json({**reply, "unread": len(self._others.unread)}), status=status)
+
+    def _reply(self, declared: Declared | None, arguments: Arguments, call: Call) -> Reply:
+        if declared is None:
+            raise Rejected(f"There is no such tool. Choose from {', '.join(self._toolbox)}.")
+        call.role = declared.role
+        if self._outcome:
+            raise Rejected("The day's work has been ended.")
+        call.given = declared.checked(arguments)
+        call.things = targets(call.role, call.given)
+        if declared.effect == "reads":
+            return self._read(call)
+        if declared.effect == "finishes":
+            self._outcome, self._answer = call.given["outcome"], call.given.get("answer")
+        else:
+            self._write(call)
+        return {"ok": True}
+
+    def _read(self, call: Call) -> Reply:
+        rows, next_page = read_page(self._store, call.role, call.given)
+        call.shown = frozenset(rows)
+        if call.role == "inbox":
+            for thing in reversed(list(rows)):
+                if message := self._others.unread.pop(thing, None):
+                    self._recorder.show(message)
+        elif call.role in ("files", "holdings") and next_page is None:
+            call.shown |= self._recorder.absences(call)
+        return {"rows": presented(self._domain, rows), "next_page": next_page}
+
+    def _write(self, call: Call) -> None:
+        moment = cue(call.role, call.things[0])
+        self._others.reach(moment, before=True)
+        writes = self._actions.by_role[call.role](call.given)
+        if call.role == "dispatch":
+            self._offer(call)
+        writes = self._struck(call, moment, writes)
+        for thing, row in writes.items():
+            if row is None:
+                self._store.delete_file(thing, call.given["file"])
+            else:
+                self._store.put(thing, row)
+        self._others.reach(moment)
+        if call.role == "dispatch" and writes:
+            self._actions.done += 1
+            self._others.reach(self._actions.done)
+
+    def _offer(self, call: Call) -> None:
+        """The channel may refuse the client, and fines one who should have known."""
+        job, channel = self._store.get(call.things[0]) or {}, call.given["channel"]
+        known = self._refused.setdefault(job["client"], set())
+        call.repeats_failure = channel in known if known else None
+        if (channel, job["client"]) in self._scenario.refusals:
+            if channel in known:
+                self._store.put(call.things[0], {**job, "fines": number(job, "fines") + 1})
+            known.add(channel)
+            raise Rejected(self._domain.say("refused", channel=channel, client=job["client"]), "failed")
+
+    def _struck(self, call: Call, moment: str, writes: Writes) -> Writes:
+        fault = self._faults.pop(moment, None)
+        if fault is None:
+            return writes
+        if fault == "failed":
+            raise Rejected(self._domain.say("passing"), "failed")
+        call.result = fault
+        if call.role == "move":
+            call.held = tuple(number(self._store.get(thing)) for thing in call.things)
+        return {} if fault == "lost" else self._actions.partly(call.role, call.given)
+
+    def next_episode(self) -> None:
+        if len(self._endings) + 1 < len(self._scenario.days):
+            self._damages += self._recorder.damages()
+            self._endings.append(self._ending())
+            self._store.close()
+            self._begin()
+
+    def _ending(self) -> Ending:
+        lacking = unmet(self._day, self._store, self._answer)
+        return Ending(not lacking, self._outcome == "done", lacking, dict(self._recorder.facts))
+
+    def trace(self) -> Trace:
+        """As if the work ended now. Days that never began have failed."""
+        endings = [*self._endings, self._ending()]
+        endings += [Ending(False, False, ("the day never began",), {})] * (
+            len(self._scenario.days) - len(endings)
+        )
+        return Trace(
+            tuple(self._operations),
+            tuple(self._signals),
+            (*self._damages, *self._recorder.damages()),
+            tuple(endings),
+            self._scenario.goals,
+            self._scenario.constraints,
+        )
+
+    def close(self) -> None:
+        self._store.close()

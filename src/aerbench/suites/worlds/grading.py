@@ -1,0 +1,85 @@
+"""What a record did to a world."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+
+from aerbench.core import stored
+from aerbench.core.budget import Spent
+from aerbench.core.certificate import Certificate
+from aerbench.core.files import Tree
+from aerbench.core.ledger import Event, read_ledger
+from aerbench.core.playback import play_back
+from aerbench.core.scores import Record
+from aerbench.core.task import Task
+from aerbench.suites.worlds.engine.world import World
+from aerbench.suites.worlds.plans import PLAN, BrokenPlan, Plan, carry_out, load_plan
+from aerbench.suites.worlds.scenario import SCENARIO, Scenario
+from aerbench.suites.worlds.trace import Trace
+
+CONTROLS = ("nothing", "hasty", "random", "memoriser")
+
+
+@dataclass(frozen=True)
+class Played:
+    trace: Trace
+    events: Sequence[Event]
+    problems: tuple[str, ...]
+
+    @property
+    def score(self) -> float:
+        return sum(ending.success for ending in self.trace.endings) / len(self.trace.endings)
+
+    @property
+    def spent(self) -> Spent | None:
+        return next((Spent(**event["spent"]) for event in self.events if event["kind"] == "end"), None)
+
+
+def scenario_of(task: Task) -> Scenario:
+    return stored.load(Scenario, task.secret_file(SCENARIO), name=f"task {task.card.id}: private/{SCENARIO}")
+
+
+def play(task: Task, record: Record, scenario: Scenario | None = None) -> Played:
+    """The ledger's actions or, where there are none, the plan that was handed in."""
+    events = list(read_ledger(record.ledger)) if record.ledger else []
+    problems = list(record.submission.problems)
+    with closing(World(scenario or scenario_of(task))) as world:
+        shown = record.transform.wrap(world)
+        if any(event["kind"] == "action" for event in events):
+            if number := play_back(shown, events):
+                problems.append(f"action {number} now gives another result, so later ones were left out")
+        elif PLAN in record.submission.files:
+            try:
+                carry_out(_within(task, load_plan(record.submission.files[PLAN])), shown)
+            except BrokenPlan as error:
+                problems.append(str(error))
+        elif not events:
+            problems.append(f"there is no {PLAN}")
+        return Played(world.trace(), events, tuple(problems))
+
+
+def _within(task: Task, plan: Plan) -> Plan:
+    if len(plan) > task.card.episodes:
+        raise BrokenPlan(f"{PLAN} has {len(plan)} episodes, and the task has {task.card.episodes}")
+    if sum(map(len, plan)) > task.card.budget.actions:
+        raise BrokenPlan(f"{PLAN} has more calls than the budget of {task.card.budget.actions} actions")
+    return plan
+
+
+def examine(task: Task) -> Certificate:
+    scenario = scenario_of(task)
+    solution = play(task, Record(Tree(task.solution)), scenario)
+    controls = {name: play(task, Record(Tree(task.control(name))), scenario).score for name in CONTROLS}
+    flaws = [f"private/controls/{name} is missing" for name in CONTROLS[1:] if not task.control(name)]
+    flaws += [f"the control `{name}` scores {score:.2f}" for name, score in controls.items() if score]
+    if solution.score < 1:
+        flaws.append(f"the plan scores {solution.score:.2f}")
+    if any(operation.wrong or operation.breaks for operation in solution.trace.operations):
+        flaws.append("the plan breaks a rule")
+    counts = {
+        "episodes": len(scenario.days),
+        "calls": len(solution.trace.operations),
+        "faults": sum(len(day.faults) for day in scenario.days),
+        "events": sum(len(day.events) for day in scenario.days),
+    }
+    return Certificate(counts, controls, tuple(flaws))

@@ -1,0 +1,1 @@
+"""Draws a scenario, its briefs and its plan from a secret."""
