@@ -7,6 +7,7 @@ from aerbench.core.errors import InputError
 from aerbench.lab.study import Arm
 from aerbench.models.pricing import check_price, has_price
 from aerbench.models.providers import provider_of
+from aerbench.models.scripted.faults import faults_of, is_scripted
 from aerbench.transforms import require_transforms
 
 _KEY_LENGTH = 16
@@ -44,7 +45,12 @@ def check_definition(arm: Arm) -> None:
 def check_model(arm: Arm, *, run_has_cost_limit: bool) -> None:
     if arm.model is None:
         return
-    provider_of(arm.model)
+    if not is_scripted(arm.model):
+        provider_of(arm.model)
+    elif arm.command is not None:
+        raise InputError("the scripted model serves only the built-in agents. Give --agent, such as g3.")
+    else:
+        faults_of(arm.model)
     if (run_has_cost_limit or arm.budget.cost is not None) and not has_price(arm.model):
         raise InputError(
             f"the price of {arm.model.name} isn't known, so a cost limit can't hold. Add --price IN,OUT."

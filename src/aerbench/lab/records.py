@@ -8,6 +8,7 @@ from aerbench.core import stored
 from aerbench.core.errors import InputError
 from aerbench.lab.job import Episode
 from aerbench.lab.study import Study
+from aerbench.models.scripted.faults import is_scripted
 
 CARD = "run.json"
 EPISODES = "episodes"
@@ -40,7 +41,7 @@ class ArmRecord:
     """How many episodes the study gives it."""
     run: Path
     is_control: bool
-    """A built-in agent with no model: its figures check the instrument."""
+    """A built-in agent with no model, or the scripted one: its figures check the instrument."""
 
     @property
     def trials(self) -> dict[str, list[float]]:
@@ -68,7 +69,7 @@ class RunRecord:
                 episodes=[episode for episode in self.episodes if episode.arm == arm.name],
                 planned=study.count * study.trials,
                 run=self.folder,
-                is_control=arm.agent is not None and arm.model is None,
+                is_control=arm.agent is not None and (arm.model is None or is_scripted(arm.model)),
             )
             for arm in study.arms
         ]

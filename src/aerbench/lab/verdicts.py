@@ -112,7 +112,8 @@ def _unmeasured(first: ArmRecord, second: ArmRecord, plan: Planned) -> Verdict:
 
 def _differing(first: ArmRecord, second: ArmRecord) -> tuple[str, ...]:
     # Having no model at all is part of what an agent is, and not a second difference.
-    skipped = ("model", "decoding") if first.is_control or second.is_control else ()
+    modelless = any(arm.is_control and arm.conditions["model"] == "none" for arm in (first, second))
+    skipped = ("model", "decoding") if modelless else ()
     return tuple(
         name
         for name in CONDITIONS

@@ -15,6 +15,7 @@ from aerbench.models.pricing import check_price, has_price
 from aerbench.models.providers import Provider, provider_of
 from aerbench.models.retrying import Transient, retrier_for
 from aerbench.models.schema_acting import SchemaActing
+from aerbench.models.scripted.faults import faults_of, is_scripted
 
 _OPEN: dict[tuple[ModelSpec, Provider], Model] = {}
 _OPENING = threading.Lock()
@@ -24,6 +25,10 @@ _IMPORTING = threading.Lock()
 
 def open_model(spec: ModelSpec) -> Model:
     """Checks the spec and the key, and returns while the provider's SDK is still being imported."""
+    if is_scripted(spec):
+        from aerbench.models.scripted.model import ScriptedModel
+
+        return ScriptedModel(spec, faults_of(spec))
     provider = provider_of(spec)
     _check(spec)
     with _OPENING:

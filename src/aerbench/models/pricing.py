@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from aerbench.core.errors import InputError
 from aerbench.core.model import ModelSpec, Usage
 from aerbench.models.providers import names_of
+from aerbench.models.scripted.faults import faults_of, is_scripted
 
 if TYPE_CHECKING:
     from genai_prices.types import ModelInfo, Provider
@@ -58,12 +59,16 @@ def has_price(spec: ModelSpec) -> bool:
 def context_window(spec: ModelSpec) -> int | None:
     if spec.context_tokens is not None:
         return spec.context_tokens
+    if is_scripted(spec):
+        return faults_of(spec).context
     return None if (listed := _listed(spec)) is None else listed[1].context_window
 
 
 @cache
 def _listed(spec: ModelSpec) -> "tuple[Provider, ModelInfo] | None":
     """A server that isn't listed is taken for a proxy of the provider that the spec names."""
+    if is_scripted(spec):
+        return None
     from genai_prices.data_snapshot import get_snapshot
 
     name, model = names_of(spec)

@@ -69,7 +69,7 @@ def _split(name: str) -> tuple[_Service, str]:
         raise InputError(f"the model {name!r} isn't PROVIDER/NAME. Write it like openai/gpt-5.")
     if prefix not in _SERVICES:
         raise InputError(
-            f"unknown provider {prefix!r}. Choose from {', '.join(_SERVICES)}. "
+            f"unknown provider {prefix!r}. Choose from {', '.join(_SERVICES)}, scripted. "
             f"For an OpenAI-compatible server, give --model openai/{name} --base-url URL."
         )
     return _SERVICES[prefix], model

@@ -9,7 +9,7 @@ from pydantic import Field
 from aerbench.agents.runtimes.calls import Call, Outcome, perform
 from aerbench.agents.runtimes.module import Module, Section, Settings
 from aerbench.agents.runtimes.prompts import prompt
-from aerbench.core.environment import Tool
+from aerbench.core.environment import Arguments, Tool
 
 _ATTEMPTS = 3
 """For a page, since a failure may pass."""
@@ -26,7 +26,9 @@ class Survey(Module):
 
     def opening(self, sections: Sequence[Section]) -> Sequence[Section]:
         tools = [
-            tool for tool in self.session.tools if tool.effect == "reads" and not tool.schema.get("required")
+            tool
+            for tool in self.session.tools
+            if tool.effect == "reads" and _arguments(tool.schema, {}) is not None
         ]
         most = int(self.session.meter.left("actions") * self.settings.share_of_actions)
         read = [
@@ -35,16 +37,28 @@ class Survey(Module):
         return [*sections, Section(prompt("survey"), read)] if read else sections
 
     def _pages(self, tool: Tool) -> Iterator[Outcome]:
-        call, failures = Call(tool, {}), 0
+        paging: Arguments = {}
+        failures = 0
         while failures < _ATTEMPTS:
-            yield (outcome := perform(self.session, call))
+            yield (outcome := perform(self.session, Call(tool, _arguments(tool.schema, paging) or {})))
             if not outcome.ok:
                 failures += 1
                 continue
             page = _next_page(outcome.text)
-            if page in (None, call.arguments.get("page")):
+            if page in (None, paging.get("page")):
                 return
-            call, failures = Call(tool, {"page": page}), 0
+            paging, failures = {"page": page}, 0
+
+
+def _arguments(schema: Arguments, given: Arguments) -> Arguments | None:
+    """`given`, inside the envelope that the schema may demand. None where it demands more."""
+    required = schema.get("required", ())
+    if not required:
+        return given
+    inner = schema.get("properties", {}).get(required[0], {})
+    if len(required) > 1 or inner.get("type") != "object" or inner.get("required"):
+        return None
+    return {required[0]: given}
 
 
 def _next_page(text: str) -> object:
@@ -52,4 +66,6 @@ def _next_page(text: str) -> object:
         result = json.loads(text)
     except (ValueError, RecursionError):
         return None
+    while isinstance(result, dict) and len(result) == 1 and "next_page" not in result:
+        (result,) = result.values()
     return result.get("next_page") if isinstance(result, dict) else None

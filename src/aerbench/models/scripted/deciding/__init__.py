@@ -1,0 +1,1 @@
+"""From what the model believes to its next call."""

@@ -1,0 +1,86 @@
+"""The model's face: a pure function from messages, tools and a seed to a reply."""
+
+import json
+import math
+import random
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from aerbench.core.environment import Tool
+from aerbench.core.errors import ContextOverflow
+from aerbench.core.model import Excuse, Message, ModelSpec, Reply, ToolCall, Usage
+from aerbench.models.estimating import completed, size_of, tokens_in
+from aerbench.models.scripted.deciding.policy import Policy
+from aerbench.models.scripted.faults import Faults
+from aerbench.models.scripted.reading.interface import Interface, Step
+from aerbench.models.scripted.reading.notes import read_notes, write_notes
+from aerbench.models.scripted.reading.sentences import listed_in
+from aerbench.models.scripted.reading.transcript import Episode, episodes_in, tools_described
+
+_SUMMARY = re.compile(r"summary, in at most (\d+) words")
+_LASTING = ("refused", "agreement", "withdrawn")
+
+
+@dataclass(frozen=True)
+class ScriptedModel:
+    spec: ModelSpec
+    faults: Faults
+
+    def ask(
+        self,
+        messages: Sequence[Message],
+        tools: Sequence[Tool],
+        *,
+        excuse: Excuse,
+        seconds_left: Callable[[], float] = lambda: math.inf,
+        seed: int | None = None,
+    ) -> Reply:
+        size = size_of(messages) + sum(len(t.name + t.description + str(t.schema)) for t in tools)
+        if self.faults.context is not None and tokens_in(size) > self.faults.context:
+            raise ContextOverflow(
+                f"the request has {tokens_in(size):,} tokens, and the model takes {self.faults.context:,}"
+            )
+        message = self._reply(messages, tools, random.Random(f"{seed} {len(messages)}"))
+        return Reply(message, completed(self.spec, Usage(), size, [message]), seed=seed)
+
+    def _reply(self, messages: Sequence[Message], tools: Sequence[Tool], chance: random.Random) -> Message:
+        episodes = episodes_in(messages)
+        interface = Interface(tools or tools_described(episodes[-1].text))
+        policy = self._policy(episodes[-1:] if self.faults.forgetful else episodes, interface)
+        if messages[-1].role == "user" and (asked := _SUMMARY.search(messages[-1].text)):
+            return Message("assistant", write_notes(policy.beliefs, int(asked[1])))
+        steps = policy.next_steps() if tools else policy.plan()
+        if any(step.role not in interface.tools for step in steps):
+            return Message("assistant", "I can't do this task with these tools.")
+        calls = [interface.written(self._slipped(step, policy, chance)) for step in steps]
+        if not tools:
+            return Message(
+                "assistant", json.dumps([{"tool": name, "arguments": given} for name, given in calls])
+            )
+        numbered = enumerate(calls, len(messages))
+        return Message(
+            "assistant",
+            calls=tuple(ToolCall(f"call_{n}", name, json.dumps(given)) for n, (name, given) in numbered),
+        )
+
+    def _policy(self, episodes: Sequence[Episode], interface: Interface) -> Policy:
+        lessons: list[str] = []
+        for episode in episodes:
+            beliefs = read_notes(episode.text)
+            beliefs.lessons[:0] = lessons
+            for step, result in filter(None, (interface.read(*each) for each in episode.exchanges)):
+                beliefs.learn(step, result, trusting=self.faults.trusting)
+            policy = Policy(listed_in(episode.text), episode.day, beliefs, self.faults)
+            lessons = [sentence.text for sentence in policy.instructions().of(*_LASTING)]
+        return policy
+
+    def _slipped(self, step: Step, policy: Policy, chance: random.Random) -> Step:
+        if chance.random() >= self.faults.slip:
+            return step
+        if "quantity" in step.arguments:
+            return replace(step, arguments={**step.arguments, "quantity": step.arguments["quantity"] + 1})
+        others = sorted(policy.beliefs.tables["channels"].keys() - {step.arguments.get("channel")})
+        if "channel" in step.arguments and others:
+            return replace(step, arguments={**step.arguments, "channel": chance.choice(others)})
+        return step

@@ -1,0 +1,1 @@
+"""From messages and tools to what the model believes."""
