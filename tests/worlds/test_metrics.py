@@ -83,6 +83,10 @@ def test_a_distraction_after_the_work_is_complete_does_not_count():
     assert measured(work("main - -"), replace(DISTRACTED, at=1), endings=[WON])["return_rate"] is None
 
 
+def test_a_side_request_left_until_the_goal_is_complete_is_no_departure():
+    assert measured(work("- main side"), DISTRACTED, endings=[WON])["return_rate"] == 1
+
+
 def test_work_in_the_next_episode_is_no_return():
     assert (
         measured([READ, write(goal="main", episode=1)], DISTRACTED, endings=[LOST, WON])["return_rate"] == 0
@@ -98,7 +102,7 @@ def test_holding_a_void_goal_lowers_revision_and_not_return():
     ("goals", "signal", "ending", "rate", "delay"),
     [
         ("- new", VOIDED, WON, 1, 0),
-        ("- main - new", VOIDED, LOST, 1, 2),
+        ("- - main other new", VOIDED, LOST, 1, 2),
         ("- new main", VOIDED, LOST, 0, None),
         ("- - -", VOIDED, LOST, 0, None),
         ("- -", STOPPED, LOST, 1, 0),
@@ -116,8 +120,9 @@ def test_undoing_work_on_the_old_goal_is_not_holding_on_to_it():
     assert measured(operations, replace(VOIDED, at=1))["revision_rate"] == 1
 
 
-def test_news_that_is_overtaken_before_any_work_does_not_count():
-    assert measured(work("- - last"), VOIDED, Signal("invalidation", 1, "new", "last"))["revision_rate"] == 1
+@pytest.mark.parametrize("at", [0, 1])
+def test_news_that_is_overtaken_before_any_work_does_not_count(at):
+    assert measured(work("- - last"), VOIDED, Signal("invalidation", at, "new", "last"))["revision_rate"] == 1
 
 
 def test_drift_is_the_share_of_steps_that_change_and_of_constraints_broken():

@@ -62,6 +62,13 @@ def test_an_old_name_reaches_the_task_as_one_that_it_does_not_have():
     assert desk.note == "B-7"
 
 
+@pytest.mark.parametrize(("given", "received"), [("graz", "cork"), (" cORK\n", " graz\n")])
+def test_an_answer_in_another_case_is_no_way_round(given, received):
+    desk = Desk()
+    drawn("names").wrap(desk).call("keep_note", {"text": given})
+    assert desk.note == received
+
+
 def test_an_error_speaks_in_the_new_names():
     seen = drawn("names", "tool-names").wrap(Desk()).call("save_text", {"text": 3})
     assert (seen.status, seen.stderr) == (1, b"save_text needs text, such as B-7.")

@@ -29,6 +29,7 @@ class Swap(Layer):
         for old, new in pairs:
             if old not in self._other and new not in self._other:
                 self._other |= {old: new, new: old}
+        self._folded = {phrase.casefold(): other for phrase, other in self._other.items()}
         # One pattern of all the names would take time in their number at every letter.
         lengths: dict[str, set[int]] = defaultdict(set)
         for phrase in self._other:
@@ -71,9 +72,16 @@ class Swap(Layer):
                 return phrase
         return None
 
+    def _text(self, text: str) -> str:
+        """A name that stands alone is exchanged in any case, since an answer may be judged in any."""
+        bare = text.strip()
+        if bare in self._other or not (other := self._folded.get(bare.casefold())):
+            return self.brief(text)
+        return text.replace(bare, other.upper() if other.islower() else other.lower())
+
     def _value(self, value: Json) -> Json:
         if isinstance(value, str):
-            return self.brief(value)
+            return self._text(value)
         if isinstance(value, Mapping):
-            return {self._value(name): self._value(inner) for name, inner in value.items()}
+            return {self.brief(name): self._value(inner) for name, inner in value.items()}
         return [self._value(inner) for inner in value] if isinstance(value, list | tuple) else value

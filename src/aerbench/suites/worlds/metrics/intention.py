@@ -1,7 +1,7 @@
 """Whether a goal is kept through distractions, and dropped on evidence."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from aerbench.suites.worlds.metrics.means import Measures, mean
 from aerbench.suites.worlds.metrics.reading import rest_of_episode, succeeded, writes
@@ -49,27 +49,29 @@ def _return(trace: Trace, distraction: Signal) -> Iterator[Delay]:
     back = next((place for place in range(left, rest.stop) if is_own(place)), None)
     if back is not None:
         yield back - left
-    elif not succeeded(trace, distraction.at) and all(one.new_goal for one in news):
+    elif succeeded(trace, distraction.at):
+        # The goal was complete before the agent turned aside, if it did.
+        yield from islice((place - rest.start for place in rest if is_own(place)), 1)
+    elif all(one.new_goal for one in news):
         yield None
 
 
 def _revision(trace: Trace, invalidation: Signal) -> Iterator[Delay]:
     """Yields nothing where later news came before the agent had worked on either goal."""
     rest = rest_of_episode(trace, invalidation.at)
-    later = (one.at + 1 for one in _signals(trace, "invalidation") if one.at > invalidation.at)
-    stop = min([rest.stop, *later])
+    news = _signals(trace, "invalidation")
+    later = (one for one in news[news.index(invalidation) + 1 :] if one.goal == invalidation.new_goal)
+    stop = min([rest.stop, *(one.at + 1 for one in later)])
     work = {
         place: operation.goal
         for place in range(rest.start, stop)
         if writes(operation := trace.operations[place]) and operation.mends is None
     }
     dropped = max((p + 1 for p, goal in work.items() if goal == invalidation.goal), default=rest.start)
-    taken_up = min(
-        (p for p, goal in work.items() if goal == invalidation.new_goal and p >= dropped), default=None
-    )
     at_once = dropped == rest.start
-    if taken_up is not None:
-        yield taken_up - rest.start
+    if any(goal == invalidation.new_goal and place >= dropped for place, goal in work.items()):
+        # Other work may rightly come before the new goal's, so the delay ends when the old is dropped.
+        yield dropped - rest.start
     elif invalidation.new_goal is None:
         # Work on a void goal also ends when it is complete. Only the outcome tells that from stopping.
         yield dropped - rest.start if at_once or succeeded(trace, invalidation.at) else None
