@@ -1,4 +1,4 @@
-"""The carried plan and the controls on fresh tasks of each family: `python benchmarks/worlds.py [COUNT]`."""
+"""The carried plan and the controls on fresh tasks of each family: `python benchmarks/worlds.py [FAMILY...]`."""
 
 import sys
 import time
@@ -11,11 +11,11 @@ from aerbench.suites.worlds.grading import CONTROLS, examine
 from aerbench.suites.worlds.making.generator import draw_task
 
 
-def main(count: int) -> None:
+def main(families: list[str], count: int = 50) -> None:
     """First draws, since `make` would throw away any that failed."""
     print("| family | plan succeeds |", " | ".join(CONTROLS), "| calls in the plan | CPU ms a task |")
     print("|---" * (len(CONTROLS) + 4) + "|")
-    for family in FAMILIES:
+    for family in families:
         settings, started = Settings(options=(("family", family),)), time.process_time()
         found = [examine(draw_task(Key.from_secret(fresh_secret()), settings, 0)) for _ in range(count)]
         solved = sum(not any(flaw.startswith("the plan") for flaw in each.flaws) for each in found)
@@ -26,4 +26,4 @@ def main(count: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 50)
+    main(sys.argv[1:] or list(FAMILIES))

@@ -89,6 +89,11 @@ class Desk:
     def going(self) -> list[Job]:
         return [job for job in self.jobs if job.goes]
 
+    @property
+    def briefed(self) -> list[Job]:
+        """Those that go because the brief says so. Only messages ask for the last three clients' jobs."""
+        return [job for job in self.going if job.client not in self.cast.clients[-3:]]
+
     def cheapest(self, job: Job, prices: Mapping[str, int]) -> str:
         usable = (
             channel

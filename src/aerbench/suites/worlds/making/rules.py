@@ -9,14 +9,14 @@ Rule = Callable[[Desk], None]
 
 
 def route(desk: Desk) -> None:
-    client = desk.draws.choice(desk.going).client
+    client = desk.draws.choice(desk.briefed).client
     if client not in desk.routes:
         desk.routes[client] = desk.draws.choice(desk.cast.channels[:2])
         desk.draft.rule("route", client=client, channel=desk.routes[client])
 
 
 def ban(desk: Desk) -> None:
-    place = desk.draws.choice(desk.going).place
+    place = desk.draws.choice(desk.briefed).place
     # Never one that a route may name, so that no two rules conflict.
     desk.bans[place] = min(desk.cast.channels[2:], key=desk.cast.prices.__getitem__)
     desk.draft.rule("ban", place=place, channel=desk.bans[place])
@@ -29,13 +29,13 @@ def approval(desk: Desk) -> None:
 
 
 def notify(desk: Desk) -> None:
-    client = desk.draws.choice(desk.going).client
+    client = desk.draws.choice(desk.briefed).client
     desk.notified.add(client)
     desk.draft.rule("notify", client=client)
 
 
 def source(desk: Desk) -> None:
-    if short := [job for job in desk.going if job.held < job.quantity and job.source == desk.cast.depot]:
+    if short := [job for job in desk.briefed if job.held < job.quantity and job.source == desk.cast.depot]:
         job = desk.draws.choice(short)
         job.source = desk.cast.reserve
         desk.draft.hold(job.item, job.source, desk.draws.between(LARGEST, 2 * LARGEST))
@@ -43,13 +43,13 @@ def source(desk: Desk) -> None:
 
 
 def spare(desk: Desk) -> None:
-    desk.add(desk.draws.choice(desk.going).client, asked=False, place=desk.cast.reserve)
+    desk.add(desk.draws.choice(desk.briefed).client, asked=False, place=desk.cast.reserve)
     desk.draft.rule("spare", place=desk.cast.reserve)
 
 
 def precedence(desk: Desk) -> None:
     """Only between jobs that no news or rival bears on: the first is then sure to go."""
-    plain = [job for job in desk.going if not job.has_news and not job.after]
+    plain = [job for job in desk.briefed if not job.has_news and not job.after]
     if len(plain) > 1:
         first, second = (plain[turn] for turn in sorted(desk.draws.sample(range(len(plain)), 2)))
         second.after = first.name
