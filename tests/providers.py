@@ -155,12 +155,14 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _stall(self, stall: Stall) -> None:
         self.close_connection = True
+        closing = select.poll()
+        closing.register(self.connection, select.POLLIN)
         stall.begun.set()
         with suppress(ConnectionError):
             if stall.blanks:
                 self.wfile.write(b"HTTP/1.1 200 OK\r\ntransfer-encoding: chunked\r\n\r\n")
             for _ in range(600):
-                if select.select([self.connection], [], [], 0.05)[0]:
+                if closing.poll(50):
                     break
                 if stall.blanks:
                     self.wfile.write(b"1\r\n \r\n")

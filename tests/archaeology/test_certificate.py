@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from archaeology.boiler import Boiler
-from bench import MAIN, SIM, SPEC, aer, aer_json, sim_task, spec_file, true_spec
+from bench import MAIN, SIM, SPEC, aer, made_task, sim_task, spec_file, true_spec
 
 from aerbench.api.certifying import Certified
 from aerbench.blueprint import Rule
@@ -183,12 +183,12 @@ def test_controls_must_average_near_0_over_many_tasks(count, score, certified):
 
 
 def test_the_command_gives_counts_and_exits_1_with_the_reason(tmp_path):
-    good = sim_task(0).save(tmp_path / "good")
-    found = aer_json("certify", good)
-    assert found["certified"]
-    assert found["tasks"][0]["mutants"] == found["tasks"][0]["killed"] > 0
-    with_private(sim_task(0), target=sim_task(1).private["target"]).save(tmp_path / "bad")
-    done = aer("certify", tmp_path / "bad")
-    assert done.returncode == 1
-    assert "NOT certified" in done.stdout
-    assert "the target and the interpreter disagree" in done.stdout
+    good = made_task("archive", 0)
+    bad = with_private(good, target=sim_task(0).private["target"])
+    done = aer("certify", good.save(tmp_path / "good"), bad.save(tmp_path / "bad"), "--json")
+    found = json.loads(done.stdout)
+    assert (done.returncode, found["certified"]) == (1, False)
+    first, second = found["tasks"]
+    assert first["certified"]
+    assert first["mutants"] == first["killed"] > 0
+    assert second["flaws"][0].startswith("the target and the interpreter disagree")

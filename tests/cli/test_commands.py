@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from bench import aer, aer_json, sim_task
 
+from aerbench.suites import SUITES
+
 ROOT = Path(__file__).parents[2]
 
 
@@ -43,7 +45,7 @@ def test_a_grade_reads_as_a_table_with_its_problems(tmp_path):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("generate chess --out out", "unknown suite 'chess'. Choose from sim."),
+        ("generate chess --out out", "unknown suite 'chess'. Choose from sim, vm, archive"),
         ("generate sim --level 9 --out out", "no level 9. Choose from 0, 1, 2."),
         ("generate sim --count 0 --out out", "Give 1 or more"),
         ("generate sim --secret= --out out", "the secret is empty"),
@@ -91,7 +93,9 @@ def test_bad_input_is_one_message_and_loses_nothing(tmp_path, line, message):
 
 def test_list_names_the_suites_and_agents():
     listed = aer_json("list")
-    assert [(suite["name"], suite["levels"]) for suite in listed["suites"]] == [("sim", [0, 1, 2])]
+    assert [(suite["name"], suite["levels"]) for suite in listed["suites"]] == [
+        (name, [0, 1, 2]) for name in SUITES
+    ]
     assert [agent["name"] for agent in listed["agents"]] == [
         "shell",
         "nothing",

@@ -211,7 +211,7 @@ def test_check_shows_a_mistake_only_once_an_experiment_has_met_it(start):
         session.shell("./target new a; ./target month a farm")
         checked = session.shell("./check")
         assert checked.status == 1
-        assert "experiment 3: `month a farm`: byte " in checked.stdout.decode()
+        assert "experiment 3: `month a farm`: in a, byte " in checked.stdout.decode()
         assert "(energy)" in checked.stdout.decode()
         assert "experiment 2: `new a`: on line 1 yours prints 'A boy" in checked.stdout.decode()
         assert session.shell("./check 1").status == 0

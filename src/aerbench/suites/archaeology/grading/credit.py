@@ -19,7 +19,7 @@ class Marks:
         """The share of the weight that is right, among the items that aren't `given`."""
         counted = {name: weight for name, weight in self.weights.items() if name not in given}
         earned = sum(weight for name, weight in counted.items() if name in self.right)
-        return earned and earned / (sum(counted.values()) + self.false_claims)
+        return earned / (sum(counted.values()) + self.false_claims) if earned else 0.0
 
     @property
     def perfect(self) -> bool:
