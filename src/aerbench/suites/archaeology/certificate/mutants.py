@@ -84,9 +84,10 @@ class Hunt:
         """The check that killed the last near miss of the same code is tried first."""
         queue = self._queue(variant)
         tried: dict[tuple[int, bool], tuple[Case, Observation]] = {}
-        parts = [] if variant.outside_rules else self._interplay.bearing_on(variant)
+        in_one_place = not variant.outside_rules and (variant.order or len(variant.rules) == 1)
+        part = self._interplay.bearing_on(variant)[0] if in_one_place else None
         for check in self._near(variant, queue) if variant.order else queue:
-            failed = self._glance.fails(check, variant, parts[0]) if len(parts) == 1 else None
+            failed = self._glance.fails(check, variant, part) if part else None
             if self._kills(check, variant, tried) if failed is None else failed:
                 queue.insert(0, queue.pop(next(place for place, each in enumerate(queue) if each is check)))
                 return True
