@@ -171,3 +171,31 @@ def test_a_wrong_answer_is_explained_by_its_first_failing_test(name):
     found = SUITES[name].explain(task, Record(Tree(files)))
     assert found.failure.expected != found.failure.actual
     assert True in {claim.right for claim in found.claims} <= {True, None}
+
+
+LAX = {
+    "sim": [(r" or data\[:5\] != b.*:", ":"), (r"len\(data\) != ", "len(data) < ")],
+    "vm": [
+        (r" or data\[:5\] != b.*:", ":"),
+        (r"len\(data\) != ", "len(data) < "),
+        (r'print\("== .*', "pass"),
+    ],
+    "archive": [
+        (r"archive\[:\d+\] != (b.*):", r"archive[:1] != \1[:1]:"),
+        (r"argc\(\) == 2 or arg\(2\) == part", "argc() == 3 and arg(2) == part"),
+        (r"            check_record\(name_of\(slot\)\)", "            pass"),
+        (r"range\(members\)(:\n            if offsets)", r"range(min(1, members))\1"),
+    ],
+}
+
+
+def test_a_program_that_is_lax_outside_its_rules_isnt_perfect(name):
+    """No near miss reaches this code."""
+    grader = SUITES[name].grader(made_task(name, 1))
+    blueprint = grader.truth.blueprint
+    for strict, lax in LAX[name]:
+        functions, changes = re.subn(strict, lax, blueprint.functions)
+        assert changes
+        assert not grader.mark_belief(build(replace(blueprint, functions=functions)))["fidelity"].perfect, (
+            strict
+        )
