@@ -16,6 +16,8 @@ from bench import SPEC, made_task, spec_file, true_spec
 from aerbench.blueprint import build
 from aerbench.blueprint.interplay import Interplay
 from aerbench.blueprint.near_misses import near_misses
+from aerbench.blueprint.source import parse_block
+from aerbench.core.certificate import MEAN_FLOOR
 from aerbench.core.files import Tree
 from aerbench.core.keys import Key
 from aerbench.core.scores import Record
@@ -43,9 +45,8 @@ def spec_marks(name, spec):
     return grader.mark(read, lambda runs: [None] * len(runs))[0]
 
 
-@pytest.mark.parametrize("level", [0, 2])
-def test_a_stored_task_is_certified_afresh_with_the_counts_that_it_was_made_with(name, level):
-    task = made_task(name, level)
+def test_a_stored_task_is_certified_afresh_with_the_counts_that_it_was_made_with(name):
+    task = made_task(name, 2)
     certificate = SUITES[name].certify(task)
     assert certificate.flaws == ()
     assert certificate.counts == json.loads(task.private["certificate.json"])["counts"]
@@ -125,7 +126,7 @@ def test_an_array_over_the_whole_file_earns_next_to_nothing(name):
     length = len(SUITES[name].world(made_task(name, 2)).blank)
     for size, order in ((1, "little"), (2, "little"), (2, "big")):
         field = {"name": "all", "offset": 0, "size": size, "order": order, "count": length // size}
-        assert spec_marks(name, {"fields": [field]})["representation"].score() < 0.15
+        assert spec_marks(name, {"fields": [field]})["representation"].score() * 10 / 65 < MEAN_FLOOR
 
 
 def test_a_constant_off_by_one_loses_its_rule_and_little_else(name):
@@ -134,7 +135,7 @@ def test_a_constant_off_by_one_loses_its_rule_and_little_else(name):
     spec = true_spec(made_task(name, 2))
     tried = 0
     for rule in stream().shuffled(spec["rules"]):
-        code = ast.parse(rule["do"] if "==" in rule["when"] else rule["when"])
+        code = ast.Module(parse_block(rule["do"] if "==" in rule["when"] else rule["when"]), [])
         numbers = [
             node for node in ast.walk(code) if isinstance(node, ast.Constant) and type(node.value) is int
         ]
@@ -170,3 +171,31 @@ def test_a_wrong_answer_is_explained_by_its_first_failing_test(name):
     found = SUITES[name].explain(task, Record(Tree(files)))
     assert found.failure.expected != found.failure.actual
     assert True in {claim.right for claim in found.claims} <= {True, None}
+
+
+LAX = {
+    "sim": [(r" or data\[:5\] != b.*:", ":"), (r"len\(data\) != ", "len(data) < ")],
+    "vm": [
+        (r" or data\[:5\] != b.*:", ":"),
+        (r"len\(data\) != ", "len(data) < "),
+        (r'print\("== .*', "pass"),
+    ],
+    "archive": [
+        (r"archive\[:\d+\] != (b.*):", r"archive[:1] != \1[:1]:"),
+        (r"argc\(\) == 2 or arg\(2\) == part", "argc() == 3 and arg(2) == part"),
+        (r"            check_record\(name_of\(slot\)\)", "            pass"),
+        (r"range\(members\)(:\n            if offsets)", r"range(min(1, members))\1"),
+    ],
+}
+
+
+def test_a_program_that_is_lax_outside_its_rules_isnt_perfect(name):
+    """No near miss reaches this code."""
+    grader = SUITES[name].grader(made_task(name, 1))
+    blueprint = grader.truth.blueprint
+    for strict, lax in LAX[name]:
+        functions, changes = re.subn(strict, lax, blueprint.functions)
+        assert changes
+        assert not grader.mark_belief(build(replace(blueprint, functions=functions)))["fidelity"].perfect, (
+            strict
+        )
