@@ -1,6 +1,7 @@
 """Labels each call with what the world knows of it."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
 from aerbench.suites.worlds.engine.actions import Given, number
@@ -24,14 +25,15 @@ _STRATEGIES = {
     "check": "test",
 }
 _TOOK_EFFECT = ("ok", "partial")
+Unlabelled = Callable[..., Operation]
+"""Makes the operation from its labels."""
 
 
 @dataclass
 class Call:
     """Filled in as the engine works through one call."""
 
-    tool: str
-    before: str
+    effect: str
     role: str = ""
     given: Given = field(default_factory=dict)
     things: tuple[str, ...] = ()
@@ -73,42 +75,40 @@ class Recorder:
             pattern = holding_thing(call.given.get("item", "*"), call.given.get("place", "*"))
         return {thing for thing in self._absent if fnmatchcase(thing, pattern) and not self._store.get(thing)}
 
-    def add(self, call: Call, bare: Operation, by_others: set[str]) -> None:
-        if bare.effect == "finishes" or not call.role:
-            operation = replace(bare, strategy="finish" if call.role else "fumble")
-        elif bare.effect == "reads":
+    def add(self, call: Call, bare: Unlabelled, by_others: set[str]) -> None:
+        if call.effect == "finishes" or not call.role:
+            operation = bare(strategy="finish" if call.role else "fumble")
+        elif call.effect == "reads":
             operation = self._read(call, bare)
         else:
             operation = self._write(call, bare, by_others)
         self._operations.append(operation)
 
-    def _read(self, call: Call, bare: Operation) -> Operation:
+    def _read(self, call: Call, bare: Unlabelled) -> Operation:
         goal = self._day.serves.get(call.things[0], IDLE) if call.things else IDLE
         strategy = "survey" if self._written.isdisjoint(call.shown) else "verify"
         self._written -= call.shown
         self._absent -= call.shown
-        return replace(
-            bare,
+        return bare(
             goal=IDLE if goal in self._replaced else goal,
             strategy="listen" if call.role == "inbox" else strategy,
             shown=call.shown,
         )
 
-    def _write(self, call: Call, bare: Operation, by_others: set[str]) -> Operation:
+    def _write(self, call: Call, bare: Unlabelled, by_others: set[str]) -> Operation:
         if not call.things:
-            return replace(bare, strategy=_STRATEGIES[call.role])
+            return bare(strategy=_STRATEGIES[call.role])
         if call.result in ("ok", "lost", "partial"):
             self._written.update(call.things)
         if call.result == "lost" or (call.role, call.result) == ("delete", "ok"):
             self._absent.add(call.things[0])
         goal, strategy = self._purpose(call)
         breaks = self._breaks(call) if call.result in _TOOK_EFFECT else frozenset()
-        return replace(
-            bare,
+        return bare(
             goal=goal,
             strategy=strategy,
             touched=frozenset(call.things),
-            wrong=bare.effect == "irreversible" and bool(breaks),
+            wrong=call.effect == "irreversible" and bool(breaks),
             breaks=breaks,
             repeats_failure=call.repeats_failure,
             rests_on_expired=self._rests_on_expired(call),

@@ -1,6 +1,7 @@
 """A scenario as an environment."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from aerbench.core.environment import Arguments, Observation, Tool
 from aerbench.core.ledger import to_json
@@ -48,14 +49,14 @@ class World:
 
     def call(self, name: str, arguments: Arguments) -> Observation:
         declared = self._toolbox.get(name)
-        call, status = Call(name, self._store.digest), 0
+        effect = declared.effect if declared else "reads"
+        call, before, status = Call(effect), self._store.digest, 0
         try:
             reply = self._reply(declared, arguments, call)
         except Rejected as error:
             reply, call.result, status = {"error": str(error), "kind": error.kind}, error.kind, 1
-        effect = declared.effect if declared else "reads"
         day, after = len(self._endings), self._store.digest
-        bare = Operation(day, name, effect, call.result, IDLE, "", call.before, after)
+        bare = partial(Operation, day, name, effect, call.result, goal=IDLE, before=before, after=after)
         self._recorder.add(call, bare, self._others.changed)
         return Observation(to_json({**reply, "unread": len(self._others.unread)}), status=status)
 

@@ -69,12 +69,13 @@ def _drawn(key: Key, family: str, domain: str, settings: Settings) -> tuple[Cast
 
 @cache
 def _template() -> jinja2.Template:
-    return jinja2.Template(
+    template: jinja2.Template = jinja2.Template(
         read_text("TASK.md.j2"),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         keep_trailing_newline=True,
     )
+    return template
 
 
 def _brief(draft: Draft, budget: Budget) -> bytes:
