@@ -214,6 +214,7 @@ class Session:
             "outcome": outcome,
             "spent": asdict(spent),
             "carry": carry.hashes(),
+            "carry_bytes": sum(map(len, carry.files.values())),
             "problems": carry.problems,
         }
         self._record(NEXT_EPISODE, details)
