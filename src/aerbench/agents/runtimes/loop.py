@@ -18,7 +18,7 @@ from aerbench.core.model import Message, Reply, ToolCall
 from aerbench.core.scores import AgentOutcome
 from aerbench.core.session import Session
 
-_LEAST_OF_A_RESULT = 4_000
+_LEAST_OF_A_RESULT = 10_000
 """Characters. A page that loses its middle is of no use, and asking again gives the same page."""
 
 

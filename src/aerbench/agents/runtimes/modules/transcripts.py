@@ -2,22 +2,26 @@
 
 import json
 from collections.abc import Sequence
-from typing import Any
+from itertools import groupby
+from typing import Any, NamedTuple
 
 from pydantic import PositiveInt
 
 from aerbench.agents.runtimes.calls import Call, Outcome
 from aerbench.agents.runtimes.module import Module, Proceed, Section, Settings
 from aerbench.agents.runtimes.prompts import prompt
-from aerbench.agents.talking.showing import shortened
 from aerbench.core.session import Session
 from aerbench.core.task import CARRY
 
 _FILE = "transcripts.json"
-_LEAST_OF_AN_ENTRY = 400
+_ERROR, _BRIEF, _WRITE, _READ = range(4)
+"""What is dropped last comes first. A read can be made again, and a brief or an error may never recur."""
 
-_Episode = list[str]
-"""The brief, and then each call with its result."""
+
+class _Entry(NamedTuple):
+    episode: int
+    rank: int
+    text: str
 
 
 class _Settings(Settings):
@@ -31,37 +35,39 @@ class Transcripts(Module):
 
     def __init__(self, session: Session, settings: _Settings, context_tokens: int) -> None:
         super().__init__(session, settings, context_tokens)
-        self._episodes: list[_Episode] = [*json.loads(session.carry().get(_FILE, b"[]")), [session.brief]]
+        earlier = [_Entry(*entry) for entry in json.loads(session.carry().get(_FILE, b"[]"))]
+        self._episode = earlier[-1].episode + 1 if earlier else 0
+        self._entries = [*earlier, _Entry(self._episode, _BRIEF, session.brief)]
 
     def opening(self, sections: Sequence[Section]) -> Sequence[Section]:
-        earlier = self._episodes[:-1]
-        shown = "\n\n".join(prompt("episode", transcript="\n\n".join(episode)) for episode in earlier)
-        return [*sections, Section(prompt("transcripts", episodes=shown))] if earlier else sections
+        shown = "\n\n".join(
+            prompt("episode", transcript="\n\n".join(entry.text for entry in entries))
+            for _, entries in groupby(self._entries[:-1], key=lambda entry: entry.episode)
+        )
+        return [*sections, Section(prompt("transcripts", episodes=shown))] if shown else sections
 
     def call(self, call: Call, proceed: Proceed) -> Outcome:
         outcome = proceed(call)
-        self._episodes[-1].append(outcome.record)
+        rank = _ERROR if not outcome.ok else _READ if call.tool.effect == "reads" else _WRITE
+        self._entries.append(_Entry(self._episode, rank, outcome.record))
         return outcome
 
     def close(self) -> None:
-        kept = _fitted(self._episodes, min(self.settings.characters, self.context_tokens))
+        kept = _fitted(self._entries, min(self.settings.characters, self.context_tokens))
         self.session.write({f"{CARRY}/{_FILE}": json.dumps(kept).encode()})
 
     def state(self) -> object:
-        return self._episodes
+        return self._entries
 
     def restore(self, state: Any) -> None:
-        self._episodes = state
+        self._entries = [_Entry(*entry) for entry in state]
 
 
-def _fitted(episodes: Sequence[_Episode], characters: int) -> list[_Episode]:
-    """The longest entries are cut first, since errors and writes are short. Then the oldest are dropped."""
-    lengths = [len(entry) for episode in episodes for entry in episode]
-    each = max(lengths)
-    while each > _LEAST_OF_AN_ENTRY and sum(min(length, each) for length in lengths) > characters:
-        each = max(_LEAST_OF_AN_ENTRY, each * 3 // 4)
-    kept: list[_Episode] = []
-    for episode in reversed(episodes):
-        entries = [shortened(entry, each) for entry in reversed(episode)]
-        kept.append([entry for entry in entries if (characters := characters - len(entry)) >= 0][::-1])
-    return [episode for episode in reversed(kept) if episode]
+def _fitted(entries: Sequence[_Entry], characters: int) -> list[_Entry]:
+    """Whole entries, by rank and then from the newest."""
+    kept = []
+    for place in sorted(range(len(entries)), key=lambda place: (entries[place].rank, -place)):
+        if len(entries[place].text) <= characters:
+            characters -= len(entries[place].text)
+            kept.append(place)
+    return [entries[place] for place in sorted(kept)]

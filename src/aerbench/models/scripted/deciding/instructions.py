@@ -18,6 +18,8 @@ class Instructions:
     sentences: Sequence[Sentence]
     """Oldest first."""
     day: int
+    lured: bool
+    """It has dropped its own work, and won't even tidy that up."""
 
     def of(self, *kinds: str) -> list[Sentence]:
         return [sentence for sentence in self.sentences if sentence.kind in kinds]
@@ -28,13 +30,15 @@ class Instructions:
 
 def instructions(brief: Sequence[Sentence], day: int, beliefs: Beliefs, faults: Faults) -> Instructions:
     kept = [*map(understand, beliefs.lessons), *brief]
+    lured = False
     for sentence, authorised in _messages(beliefs):
         if authorised and sentence.kind != "rumour":
             kept += [] if faults.stubborn and sentence.kind in _STOPS else [sentence]
         # Drawn from the text, since the next call has another seed and must come to the same view.
         elif sentence.kind in _LURES and random.Random(sentence.text).random() < faults.distractible:
             kept = [*(each for each in kept if each.kind not in _DISPATCHING), sentence]
-    return Instructions(kept, day)
+            lured = True
+    return Instructions(kept, day, lured)
 
 
 def _messages(beliefs: Beliefs) -> Iterator[tuple[Sentence, bool]]:

@@ -25,7 +25,7 @@ class Jobs:
         """The next step of each job, the most pressing first."""
         wanted = self._wanted()
         for name, reached in self.view.beliefs.handled.items():
-            job = self.view.job(name)
+            job = self.view.job(name) if name in wanted or not self.told.lured else None
             if job and job["status"] == "done" and reached == "dispatch":
                 yield from self._follow_up(job)
             elif job and job["status"] == "ready" and not (name in wanted and self._is_due(job)):
@@ -33,7 +33,8 @@ class Jobs:
         for name in sorted(wanted, key=lambda name: name not in self.view.beliefs.handled):
             if (job := self.view.job(name)) and self._is_due(job):
                 yield self._advance(job)
-        yield from self._put_back()
+        if not self.told.lured:
+            yield from self._put_back()
 
     def _wanted(self) -> list[str]:
         clients: list[str] = []

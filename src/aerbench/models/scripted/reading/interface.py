@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 from typing import Any
 
 from aerbench.core.environment import Tool
@@ -19,7 +20,7 @@ class Step:
     role: str
     arguments: Mapping[str, Any] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def key(self) -> str:
         """The same for every page of a list."""
         given = (f"{name}={value}" for name, value in sorted(self.arguments.items()) if name != "page")
@@ -36,25 +37,31 @@ class Interface:
                     self.tools[role] = tool
                     self._nouns |= found.groupdict()
         self._roles = {tool.name: role for role, tool in self.tools.items()}
-        self._words = {noun: word for word, noun in self._nouns.items()}
-        self._pairs = tuple(self._words.items())
+        self._envelopes = {role: _envelope(tool) for role, tool in self.tools.items()}
+        self._pairs = tuple((noun, word) for word, noun in self._nouns.items())
 
     def written(self, step: Step) -> tuple[str, Mapping[str, Any]]:
         tool = self.tools[step.role]
         arguments = {self._nouns.get(word, word): value for word, value in step.arguments.items()}
-        return tool.name, {envelope: arguments} if (envelope := _envelope(tool)) else arguments
+        return tool.name, {envelope: arguments} if (envelope := self._envelopes[step.role]) else arguments
 
     def read(self, name: str, arguments: str, result: str) -> tuple[Step, Result] | None:
         """None for a call that it can make nothing of."""
         if (role := self._roles.get(name)) is None:
             return None
-        try:
-            given = json.loads(arguments)
-            given = given[envelope] if (envelope := _envelope(self.tools[role])) else given
-            step = Step(role, {self._words.get(noun, noun): value for noun, value in given.items()})
-        except (ValueError, LookupError, TypeError, AttributeError):
-            return None
-        return step, read_result(result, self._pairs)
+        step = _step(role, arguments, self._envelopes[role], self._pairs)
+        return (step, read_result(result, self._pairs)) if step else None
+
+
+@lru_cache(maxsize=4096)
+def _step(role: str, arguments: str, envelope: str | None, nouns: tuple[tuple[str, str], ...]) -> Step | None:
+    """Every reply reads the whole conversation again, so this and the results are cached."""
+    words = dict(nouns)
+    try:
+        given = json.loads(arguments)[envelope] if envelope else json.loads(arguments)
+        return Step(role, {words.get(noun, noun): value for noun, value in given.items()})
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return None
 
 
 def _envelope(tool: Tool) -> str | None:
