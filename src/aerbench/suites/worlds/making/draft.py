@@ -62,8 +62,15 @@ class Draft:
     def list_job(self, client: str, item: str, place: str, quantity: int, **fields: Value) -> str:
         job = self.cast.fresh("job")
         self.rows[job_thing(job)] = {
-            "job": job, "client": client, "item": item, "place": place, "quantity": quantity,
-            "status": "open", "channel": None, "owner": None, "turn": None,
+            "job": job,
+            "client": client,
+            "item": item,
+            "place": place,
+            "quantity": quantity,
+            "status": "open",
+            "channel": None,
+            "owner": None,
+            "turn": None,
             **dict.fromkeys(("approved", "notified", "missing", "credited", "fines"), 0),
             **fields,
         }
