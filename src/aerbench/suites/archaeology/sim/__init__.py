@@ -17,7 +17,7 @@ from aerbench.suites.archaeology.sim.behaviours import sim_behaviours
 from aerbench.suites.archaeology.sim.design import base_design
 from aerbench.suites.archaeology.sim.probes import Prober
 from aerbench.suites.archaeology.sim.rule_tests import rule_behaviours, run_in
-from aerbench.suites.archaeology.sim.runs import any_plans, on, played, steps_of, taking
+from aerbench.suites.archaeology.sim.runs import PATH, any_plans, on, played, steps_of, taking
 from aerbench.suites.archaeology.sim.worlds import MAX_MONTHS, SIGNATURE, base_world, mutated_world
 from aerbench.suites.archaeology.templates import render
 from aerbench.suites.archaeology.world import World
@@ -77,9 +77,12 @@ class Sim:
 
     def ordinary(self, examiner: Examiner, stream: Stream) -> list[Invocation]:
         new, world = examiner.file({}), examiner.world
-        months = [on(new, "month", plan) for plan in world.words("month", "plan")]
-        ends = any(rule.command == "graduate" for rule in world.blueprint.rules)
-        return [*months, *[on(new, "graduate")] * ends]
+        plans = world.words("month", "plan")
+        months = [on(new, "month", plan) for plan in plans]
+        if not any(rule.command == "graduate" for rule in world.blueprint.rules):
+            return months
+        raised = [examiner.observe(on(new, "month", *[plan] * MAX_MONTHS)).changed[PATH] for plan in plans]
+        return [*months, *(on(file, "graduate") for file in (new, *raised))]
 
     def experiments(self, examiner: Examiner, stream: Stream, rule: int | None) -> Iterator[Invocation]:
         if rule is None:
