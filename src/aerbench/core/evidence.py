@@ -24,23 +24,23 @@ class Evidence:
         self._ledger = ledger
         self._positions = array("Q", ledger.positions("action"))
 
-    def add(self, tool: str, arguments: Arguments, observation: Observation, *, seconds: float) -> None:
-        output = {
+    def add(self, tool: str, arguments: bytes, observation: Observation, *, seconds: float) -> None:
+        """`arguments` are as JSON."""
+        seen = {
             "status": observation.status,
             "stdout": store_output(observation.stdout),
             "stderr": store_output(observation.stderr),
             "files": {name: data.hex() for name, data in observation.files.items()},
         }
+        output = to_json(seen)
         event = {
             "seconds": round(seconds, 3),
             "evidence": len(self) + 1,
             "tool": tool,
-            "input": arguments,
-            "output": output,
-            "input_sha256": hashlib.sha256(to_json(arguments)).hexdigest(),
-            "output_sha256": hashlib.sha256(to_json(output)).hexdigest(),
+            "input_sha256": hashlib.sha256(arguments).hexdigest(),
+            "output_sha256": hashlib.sha256(output).hexdigest(),
         }
-        self._positions.append(self._ledger.append("action", event))
+        self._positions.append(self._ledger.append("action", event, input=arguments, output=output))
 
     def __len__(self) -> int:
         return len(self._positions)

@@ -83,9 +83,11 @@ class Ledger:
     def sync(self) -> None:
         os.fsync(self._file.fileno())
 
-    def append(self, kind: str, details: Event) -> int:
-        """Returns the event's position, for `event_at`."""
+    def append(self, kind: str, details: Event, **encoded: bytes) -> int:
+        """`encoded` are details that are JSON already. Returns the event's position, for `event_at`."""
         body = to_json({"n": self._count, "kind": kind, **details})[:-1]
+        for name, value in encoded.items():
+            body += b',"%s":%s' % (name.encode(), value)
         self._head = _link(self._head, body)
         position = self.size
         self.size += self._file.write(body + _ENDING % self._head)

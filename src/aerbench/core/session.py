@@ -57,6 +57,7 @@ class Session:
         self._keep = keep
         self._transcript: list[Message] = []
         self._environment = environment
+        self._tool_names = [tool.name for tool in environment.tools]
         self._workspace = workspace
         self._ledger = ledger
         self._lock = threading.RLock()
@@ -75,13 +76,13 @@ class Session:
             self.require_budget()
             if not self.meter.left("actions"):
                 raise self._spent("actions")
-            if isinstance(checked := self._checked(name, arguments), str):
-                self._record("refusal", {"reason": checked})
-                return Observation.refusal(checked)
-            arguments = checked
-            observation = self._environment.call(name, arguments)
+            if isinstance(encoded := self._encoded(name, arguments), str):
+                self._record("refusal", {"reason": encoded})
+                return Observation.refusal(encoded)
+            # The ledger writes `?` for what isn't valid text, and replay must make the same call.
+            observation = self._environment.call(name, json.loads(encoded) if b"?" in encoded else arguments)
             self.meter.actions += 1
-            self.evidence.add(name, arguments, observation, seconds=self.meter.seconds)
+            self.evidence.add(name, encoded, observation, seconds=self.meter.seconds)
             return observation
 
     def shell(self, command: str, *, seconds: float | None = None, private: bool = False) -> Result:
@@ -234,15 +235,15 @@ class Session:
                 outcome = "gave_up"
         return outcome, spent, submission
 
-    def _checked(self, name: str, arguments: object) -> Arguments | str:
-        """The arguments as the ledger will give them back, so that replay makes the same call; or what is wrong."""
-        if not any(tool.name == name for tool in self.tools):
-            return f"unknown tool {name[:100]!r}. Choose from {', '.join(tool.name for tool in self.tools)}."
+    def _encoded(self, name: str, arguments: object) -> bytes | str:
+        """The arguments as JSON, or else what is wrong with the call."""
+        if name not in self._tool_names:
+            return f"unknown tool {name[:100]!r}. Choose from {', '.join(self._tool_names)}."
         try:
-            stored = json.loads(to_json(arguments))
+            encoded = to_json(arguments)
         except (TypeError, ValueError, RecursionError):
             return "the arguments are not JSON."
-        return stored if isinstance(stored, dict) else "the arguments must be a JSON object."
+        return encoded if isinstance(arguments, dict) else "the arguments must be a JSON object."
 
     def require_budget(self) -> None:
         if self._finished:
