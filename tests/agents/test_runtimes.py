@@ -232,7 +232,7 @@ def test_a_task_that_no_tool_finishes_gets_a_shell(play):
 
 
 def test_every_rung_runs_on_an_archaeology_task(tmp_path):
-    task = sim_task(1).save(tmp_path / "tasks")
+    task = sim_task(0).save(tmp_path / "tasks")
     arms = [{"name": f"g{n}", "agent": f"g{n}", "model": "scripted/careful"} for n in range(4)]
     (tmp_path / "study.yaml").write_text(json.dumps({"tasks": {"folder": str(task)}, "arms": arms}))
     done = aer("study", tmp_path / "study.yaml", "--out", tmp_path / "run")
