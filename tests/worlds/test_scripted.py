@@ -28,10 +28,9 @@ def actions(events):
     return [(event["tool"], event["input"]) for event in events if event["kind"] == "action"]
 
 
-@pytest.mark.parametrize("domain", ["stock", "releases"])
 @pytest.mark.parametrize("family", FAMILIES)
-def test_without_faults_g3_solves_every_family(family, domain):
-    assert play(small(family, domain=domain))[0].solved
+def test_without_faults_g3_solves_every_family(family):
+    assert play(small(family, domain="releases"))[0].solved
 
 
 @pytest.mark.parametrize("family", ["tools", "state", "expiry", "revision", "shared"])

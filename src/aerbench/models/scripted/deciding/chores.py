@@ -62,7 +62,9 @@ def _edit(asked: Sentence, view: View) -> Iterator[Step]:
         return
     setting = re.compile(rf"^({re.escape(asked['setting'])}\s*[=:]\s*).*$", re.MULTILINE)
     # A write that was cut short has lost lines, which its own text still has.
-    text = setting.sub(rf"\g<1>{asked['quantity']}", view.beliefs.written.get(asked["file"], file["text"]))
+    text = setting.sub(
+        rf"\g<1>{asked['quantity']}", view.beliefs.written.get(asked["file"], str(file["text"]))
+    )
     if text != file["text"]:
         yield _write(asked["file"], text)
 
