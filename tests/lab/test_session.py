@@ -239,7 +239,9 @@ def test_evidence_keeps_no_experiment_in_memory(tmp_path):
     evidence = Evidence(Ledger(tmp_path / LEDGER))
     tracemalloc.start()
     for number in range(5000):
-        evidence.add("target", {"args": [str(number) * 100]}, Observation(b"x" * 500), seconds=0)
+        evidence.add(
+            "target", b'{"args":["%s"]}' % (b"%d" % number * 100), Observation(b"x" * 500), seconds=0
+        )
     held = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
     assert held < 5000 * 16

@@ -4,6 +4,7 @@ import ssl
 import threading
 from contextlib import ExitStack, closing
 from itertools import count
+from types import SimpleNamespace
 
 import anthropic
 import httpx2
@@ -45,7 +46,7 @@ class Rig:
         ledger = stack.enter_context(closing(Ledger(path)))
         self.session = Session(
             brief="",
-            environment=None,
+            environment=SimpleNamespace(tools=()),
             workspace=sandbox,
             meter=Meter(Budget(100, tokens, 100, 1, cost)),
             evidence=Evidence(ledger),
