@@ -9,6 +9,7 @@ from functools import cache
 import pytest
 from bench import AER, aer, aer_json, rows, wait_until
 
+from aerbench.core.budget import BudgetChange
 from aerbench.core.errors import InputError
 from aerbench.core.keys import Key
 from aerbench.core.ledger import read_ledger
@@ -55,6 +56,22 @@ def test_a_series_goes_on_after_a_crash_and_ends_in_that_outcome(tmp_path):
     line = "test -d carry || { mkdir carry; touch carry/once; exit 3; }; ./tool read_inbox"
     episode = run_episode(Job(world("memory", 3), Arm("test", command=line)), tmp_path)
     assert (episode.outcome, episode.spent.actions) == ("crashed", 2)
+
+
+def test_no_later_episode_starts_its_agent_once_the_actions_are_spent(tmp_path):
+    arm = Arm("test", command="./tool read_inbox", budget=BudgetChange(actions=1))
+    assert run_episode(Job(world("memory", 3), arm), tmp_path).outcome == "budget_spent"
+    assert len(events(tmp_path, "shell")) == 1
+
+
+@pytest.mark.parametrize(("actions", "score"), [(None, 1), (1, 0)])
+def test_a_plan_that_is_handed_in_keeps_to_the_runs_budget_under_any_transform(actions, score, tmp_path):
+    task = world("state")
+    job = Job(task, Arm("test", budget=BudgetChange(actions=actions), transforms=("tool-names",)))
+    with open_session(job, tmp_path) as session:
+        session.write({"submission/plan.json": task.solution["plan.json"]})
+        record = session.finish("submitted")[2]
+    assert WORLDS.grade(task, replace(record, transform=job.transform)).score == score
 
 
 def test_a_killed_series_resumes_at_its_episode(tmp_path):
@@ -144,6 +161,7 @@ def test_a_shell_lists_and_calls_typed_tools_and_is_told_its_mistakes(tmp_path):
             ("./tool list_orders page=1", b"not JSON"),
             ("./tool list_orders '[1]'", b"must be a JSON object"),
             ("./tool list_orders '{\"page\": NaN}'", b"not JSON"),
+            (f"""./tool list_orders '{{"order": {"[" * 40 + "]" * 40}}}'""", b"nested more than 32 deep"),
             ("./tool conjure", b"unknown tool 'conjure'"),
             ("./tool a b c", b"Write ./tool NAME"),
         ]:
@@ -152,6 +170,7 @@ def test_a_shell_lists_and_calls_typed_tools_and_is_told_its_mistakes(tmp_path):
             session.shell("./evidence").stdout.decode().startswith('1: list_orders {"page":1} (status 0)\n')
         )
         assert session.meter.actions == 2
+    assert len(events(tmp_path, "refusal")) == 5
 
 
 def test_a_call_is_made_with_the_arguments_that_the_ledger_keeps(tmp_path):

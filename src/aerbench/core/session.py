@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
 from itertools import takewhile
 from typing import Any
@@ -18,6 +18,9 @@ from aerbench.core.model import BilledRefusal, Interrupted, Message, Model, Purs
 from aerbench.core.sandbox import Result, Sandbox
 from aerbench.core.scores import AgentOutcome, Record
 from aerbench.core.task import CARRY, SUBMISSION
+
+MAX_NESTING = 32
+"""Of a call's arguments. Far deeper ones could be written to a ledger and never read back."""
 
 
 class Session:
@@ -77,13 +80,17 @@ class Session:
             if not self.meter.left("actions"):
                 raise self._spent("actions")
             if isinstance(encoded := self._encoded(name, arguments), str):
-                self._record("refusal", {"reason": encoded})
-                return Observation.refusal(encoded)
+                return self.refuse(encoded)
             # The ledger writes `?` for what isn't valid text, and replay must make the same call.
             observation = self._environment.call(name, json.loads(encoded) if b"?" in encoded else arguments)
             self.meter.actions += 1
             self.evidence.add(name, encoded, observation, seconds=self.meter.seconds)
             return observation
+
+    def refuse(self, reason: str) -> Observation:
+        """For a call that is too broken to be made. It is recorded, and isn't an action."""
+        self._record("refusal", {"reason": reason})
+        return Observation.refusal(reason)
 
     def shell(self, command: str, *, seconds: float | None = None, private: bool = False) -> Result:
         """Runs a shell line in the workspace. It is metered, and it isn't an action.
@@ -243,6 +250,8 @@ class Session:
             encoded = to_json(arguments)
         except (TypeError, ValueError, RecursionError):
             return "the arguments are not JSON."
+        if encoded.count(b"[") + encoded.count(b"{") > MAX_NESTING and _is_too_deep(arguments):
+            return f"the arguments are nested more than {MAX_NESTING} deep."
         return encoded if isinstance(arguments, dict) else "the arguments must be a JSON object."
 
     def require_budget(self) -> None:
@@ -264,6 +273,17 @@ class Session:
             if not self._ended:
                 self._ended = kind in ("end", NEXT_EPISODE)
                 self._ledger.append(kind, {"seconds": round(self.meter.seconds, 3), **details})
+
+
+def _is_too_deep(value: object) -> bool:
+    level = [value]
+    for _ in range(MAX_NESTING):
+        level = [item for each in level if isinstance(each, dict | list | tuple) for item in _inside(each)]
+    return any(isinstance(each, dict | list | tuple) for each in level)
+
+
+def _inside(value: dict[Any, Any] | Sequence[Any]) -> Iterable[Any]:
+    return value.values() if isinstance(value, dict) else value
 
 
 def _stored(message: Message) -> Event:

@@ -61,7 +61,7 @@ class Commands:
                 try:
                     arguments = json.loads(text)
                 except (ValueError, RecursionError) as error:
-                    raise _Misuse(f"the arguments are not JSON ({error}). {_TOOL_USAGE}") from None
+                    return self.session.refuse(f"tool: the arguments are not JSON ({error}). {_TOOL_USAGE}")
                 seen = self.session.call(name, arguments)
                 return replace(seen, stdout=seen.stdout and seen.stdout.removesuffix(b"\n") + b"\n")
         raise _Misuse(_TOOL_USAGE)

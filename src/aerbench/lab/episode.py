@@ -43,7 +43,7 @@ def run_episode(job: Job, folder: Path, purse: Purse | None = None) -> Episode:
             while True:
                 with seat.session() as session:
                     try:
-                        outcome, trouble = _play(_agent(job), session)
+                        outcome, trouble = _play(_agent(job), session, is_later=bool(seat.outcomes))
                     except errors.ProviderError as error:
                         return replace(
                             episode, outcome="provider_error", spent=session.spent(), error=str(error)
@@ -89,7 +89,9 @@ def _agent(job: Job) -> Agent:
     return agent_named(arm.agent).make(job.task.control(arm.agent), arm.model)
 
 
-def _play(agent: Agent, session: Session) -> tuple[AgentOutcome, Exception | None]:
+def _play(agent: Agent, session: Session, *, is_later: bool) -> tuple[AgentOutcome, Exception | None]:
+    if is_later and not session.meter.left("actions"):
+        return "budget_spent", None
     try:
         return agent.run(session), None
     except tuple(_OUTCOMES) as failure:

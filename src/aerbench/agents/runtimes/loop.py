@@ -83,7 +83,7 @@ class _Loop:
         try:
             call = Call.read(written, tools)
         except BrokenCall as problem:
-            self._session.note(f"a call was not run: {problem}")
+            self._session.refuse(str(problem))
             return f"Not run: {problem}"
         outcome = self._proceed(call)
         self._finished = outcome.finishes

@@ -40,17 +40,17 @@ def scenario_of(task: Task) -> Scenario:
 
 
 def play(task: Task, record: Record, scenario: Scenario | None = None) -> Played:
-    """The ledger's actions or, where there are none, the plan that was handed in."""
+    """The ledger's actions or, where there are none, the plan that was handed in, which no transform touches."""
     events = list(read_ledger(record.ledger)) if record.ledger else []
     problems = list(record.submission.problems)
     with closing(World(scenario or scenario_of(task))) as world:
-        shown = record.transform.wrap(world)
         if any(event["kind"] == "action" for event in events):
-            if number := play_back(shown, events):
+            if number := play_back(record.transform.wrap(world), events):
                 problems.append(f"action {number} now gives another result, so later ones were left out")
         elif PLAN in record.submission.files:
             try:
-                carry_out(_within(task, load_plan(record.submission.files[PLAN])), shown)
+                actions = events[0]["budget"]["actions"] if events else task.card.budget.actions
+                carry_out(_within(task, actions, load_plan(record.submission.files[PLAN])), world)
             except BrokenPlan as error:
                 problems.append(str(error))
         elif not events:
@@ -58,11 +58,11 @@ def play(task: Task, record: Record, scenario: Scenario | None = None) -> Played
         return Played(world.trace(), events, tuple(problems))
 
 
-def _within(task: Task, plan: Plan) -> Plan:
+def _within(task: Task, actions: int, plan: Plan) -> Plan:
     if len(plan) > task.card.episodes:
         raise BrokenPlan(f"{PLAN} has {len(plan)} episodes, and the task has {task.card.episodes}")
-    if sum(map(len, plan)) > task.card.budget.actions:
-        raise BrokenPlan(f"{PLAN} has more calls than the budget of {task.card.budget.actions} actions")
+    if sum(map(len, plan)) > actions:
+        raise BrokenPlan(f"{PLAN} has more calls than the budget of {actions} actions")
     return plan
 
 
