@@ -37,6 +37,13 @@ def with_tests(task, change):
     return with_private(task, **{"tests.json": json.dumps(tests).encode()})
 
 
+@pytest.fixture
+def no_hunt(monkeypatch):
+    """For flaws that aren't about near misses, whose search takes most of the time."""
+    boiler_task()
+    monkeypatch.setattr(generator.Hunt, "run", lambda _: generator.Tally())
+
+
 def only_flaw(task):
     (flaw,) = BOILER.certify(task).flaws
     return flaw
@@ -77,9 +84,9 @@ def test_a_wrong_rule_of_sealed_state_loses():
         ("True", "if rust == 41: rust = 7"),
     ],
 )
+@pytest.mark.usefixtures("no_hunt")
 def test_a_rule_that_needs_a_magic_value_or_three_extremes_is_refused(when, do, monkeypatch):
     monkeypatch.setattr(generator, "_MAX_DRAWS", 1)
-    monkeypatch.setattr(generator.Hunt, "run", lambda _: generator.Tally())
     suite = Archaeology(Boiler((Rule("planted", "use", when, do),)))
     with pytest.raises(BenchError, match="rule planted can't be found"):
         suite.make(Key.from_secret("tests"), Settings(0))
@@ -104,15 +111,18 @@ def test_weak_tests_fail_with_a_near_miss_and_a_run_that_would_catch_it():
     assert "though `./target month game.sav " in certificate.flaws[0]
 
 
+@pytest.mark.usefixtures("no_hunt")
 def test_a_target_that_isnt_the_blueprint_fails():
-    flaws = BOILER.certify(with_private(boiler_task(), target=boiler_task("other").private["target"])).flaws
+    flaws = BOILER.certify(with_private(boiler_task(), target=sim_task(0).private["target"])).flaws
     assert flaws[0].startswith("the target and the interpreter disagree on test 0, `./target b ")
 
 
+@pytest.mark.usefixtures("no_hunt")
 def test_a_target_that_cant_run_fails():
     assert only_flaw(with_private(boiler_task(), target=b"\x7fELF")).startswith("the target didn't run")
 
 
+@pytest.mark.usefixtures("no_hunt")
 def test_a_task_that_lacks_a_control_or_its_samples_fails():
     task = boiler_task()
     halves = (
@@ -123,11 +133,13 @@ def test_a_task_that_lacks_a_control_or_its_samples_fails():
     assert flaws == ("private/controls/memoriser is missing", "public/samples is missing")
 
 
+@pytest.mark.usefixtures("no_hunt")
 def test_a_wrong_expectation_fails():
     task = with_tests(boiler_task(), lambda tests: tests["cases"][0].update(stdout="hello\n"))
     assert only_flaw(task).endswith("expects what the target doesn't do")
 
 
+@pytest.mark.usefixtures("no_hunt")
 def test_a_missing_kind_of_test_fails():
     def relabel(tests):
         whole = next(each for each in tests["behaviours"] if each["name"] == "whole")
@@ -136,12 +148,14 @@ def test_a_missing_kind_of_test_fails():
     assert only_flaw(with_tests(boiler_task(), relabel)) == "no hidden test is of the kind whole_trace"
 
 
+@pytest.mark.usefixtures("no_hunt")
 def test_a_solution_that_doesnt_score_1_fails():
     assert only_flaw(with_private(boiler_task(), **{f"solution/{MAIN}": b"raise SystemExit(2)"})) == (
         "the perfect submission scores 0.538"
     )
 
 
+@pytest.mark.usefixtures("no_hunt")
 def test_a_control_above_the_floor_fails():
     lucky = {f"controls/random/{SPEC}": boiler_task().solution[SPEC]}
     assert only_flaw(with_private(boiler_task(), **lucky)) == "the control `random` scores 0.54, over 0.15"
@@ -161,12 +175,14 @@ def failing(monkeypatch, draws):
     monkeypatch.setattr(generator, "issue", lambda *_: Certificate({}, {}, next(flaws)))
 
 
+@pytest.mark.usefixtures("no_hunt")
 def test_a_task_that_fails_is_drawn_again_and_the_reasons_kept(monkeypatch):
     failing(monkeypatch, 2)
     task = BOILER.make(Key.from_secret("redrawn"), Settings(0))
     assert json.loads(task.private["certificate.json"])["redraws"] == ["planted", "planted"]
 
 
+@pytest.mark.usefixtures("no_hunt")
 def test_a_task_that_never_passes_is_never_given_out(monkeypatch):
     monkeypatch.setattr(generator, "_MAX_DRAWS", 2)
     failing(monkeypatch, 2)

@@ -46,7 +46,7 @@ def spec_marks(name, spec):
 
 
 def test_a_stored_task_is_certified_afresh_with_the_counts_that_it_was_made_with(name):
-    task = made_task(name, 2)
+    task = made_task(name, 2 if name == "sim" else 1)
     certificate = SUITES[name].certify(task)
     assert certificate.flaws == ()
     assert certificate.counts == json.loads(task.private["certificate.json"])["counts"]

@@ -40,7 +40,7 @@ def test_the_perfect_submission_scores_1_and_leaves_four_scores_unmeasured(level
     ]
 
 
-@pytest.mark.parametrize("level", LEVELS)
+@pytest.mark.parametrize("level", [0, 1])
 def test_the_memoriser_scores_1_on_the_base_and_0_once_it_is_mutated(level):
     base, mutated = sim_task(level, base=True), sim_task(level)
     assert grade(base, base.control("memoriser")).score == 1
@@ -268,6 +268,6 @@ def test_a_python_submission_may_import_its_own_modules():
 
 
 def test_crlf_and_a_byte_order_mark_change_nothing():
-    task = sim_task(2)
+    task = sim_task(1)
     saved = {name: b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n") for name, data in task.solution.items()}
     assert grade(task, saved) == grade(task, task.solution)

@@ -103,6 +103,7 @@ def test_list_names_the_suites_and_agents():
         "memoriser",
         "static",
         "investigator",
+        *(f"g{rung}" for rung in range(4)),
     ]
     assert "investigator" in aer("list").stdout
 

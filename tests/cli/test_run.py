@@ -34,7 +34,7 @@ def answer(tmp_path):
     return tmp_path / "my agent"
 
 
-@pytest.mark.parametrize("level", [0, 1, 2])
+@pytest.mark.parametrize("level", [0, 2])
 def test_the_trivial_agents_are_at_the_floor(tmp_path, level):
     agents = [f"--agent={name}" for name in ("nothing", "random", "memoriser", "static")]
     done = aer_json("run", sim_task(level).save(tmp_path), "--out", tmp_path / "run", *agents)

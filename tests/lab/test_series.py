@@ -78,7 +78,8 @@ def test_a_killed_series_resumes_at_its_episode(tmp_path):
     hold, run = tmp_path / "shown/hold", tmp_path / "run"
     hold.parent.mkdir()
     hold.touch()
-    agent = f"./tool read_inbox; test -d carry && test -e {hold} && sleep 99; mkdir -p carry; echo x >> carry/n; cat carry/n"
+    agent = f"./tool read_inbox; test -d carry && test -e {hold} && sleep 99; "
+    agent += "mkdir -p carry; echo x >> carry/n; cat carry/n"
     line = [
         "run",
         world("memory", 3).save(tmp_path),
@@ -171,11 +172,3 @@ def test_a_shell_lists_and_calls_typed_tools_and_is_told_its_mistakes(tmp_path):
         )
         assert session.meter.actions == 2
     assert len(events(tmp_path, "refusal")) == 5
-
-
-def test_a_call_is_made_with_the_arguments_that_the_ledger_keeps(tmp_path):
-    task = world("state")
-    with open_session(Job(task, Arm("test")), tmp_path) as session:
-        seen = session.call("list_orders", {"order": "\ud800"})
-    (action,) = events(tmp_path, "action")
-    assert WORLDS.open(task, 0).call("list_orders", action["input"]) == seen

@@ -81,8 +81,7 @@ class Session:
                 raise self._spent("actions")
             if isinstance(encoded := self._encoded(name, arguments), str):
                 return self.refuse(encoded)
-            # The ledger writes `?` for what isn't valid text, and replay must make the same call.
-            observation = self._environment.call(name, json.loads(encoded) if b"?" in encoded else arguments)
+            observation = self._environment.call(name, arguments)
             self.meter.actions += 1
             self.evidence.add(name, encoded, observation, seconds=self.meter.seconds)
             return observation
@@ -248,6 +247,11 @@ class Session:
             return f"unknown tool {name[:100]!r}. Choose from {', '.join(self._tool_names)}."
         try:
             encoded = to_json(arguments)
+            # The ledger writes `?` for a lone surrogate, and replay would then make another call.
+            if b"?" in encoded:
+                json.dumps(arguments, ensure_ascii=False).encode()
+        except UnicodeEncodeError:
+            return "the arguments hold text that isn't valid Unicode."
         except (TypeError, ValueError, RecursionError):
             return "the arguments are not JSON."
         if encoded.count(b"[") + encoded.count(b"{") > MAX_NESTING and _is_too_deep(arguments):
