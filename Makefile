@@ -29,6 +29,7 @@ lint: .venv/.dev
 benchmarks: install
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/certifying.py
+	$(BIN)/python benchmarks/calls.py
 
 install: .venv/.base
 
