@@ -96,6 +96,7 @@ def test_list_names_the_suites_and_agents():
     assert [(suite["name"], suite["levels"]) for suite in listed["suites"]] == [
         (name, [0, 1, 2]) for name in SUITES
     ]
+    assert "tool-names" in [transform["name"] for transform in listed["transforms"]]
     assert [agent["name"] for agent in listed["agents"]] == [
         "shell",
         "nothing",

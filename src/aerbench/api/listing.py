@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from aerbench.agents import AGENTS
 from aerbench.lab.study_file import shipped_studies
 from aerbench.suites import SUITES
+from aerbench.transforms import TRANSFORMS
 
 
 @dataclass(frozen=True)
@@ -16,7 +17,7 @@ class ListedSuite:
 
 
 @dataclass(frozen=True)
-class ListedAgent:
+class Listed:
     name: str
     summary: str
 
@@ -24,13 +25,15 @@ class ListedAgent:
 @dataclass(frozen=True)
 class Catalogue:
     suites: Sequence[ListedSuite]
-    agents: Sequence[ListedAgent]
+    agents: Sequence[Listed]
     studies: Sequence[str]
+    transforms: Sequence[Listed]
 
 
 def catalogue() -> Catalogue:
     return Catalogue(
         [ListedSuite(name, suite.summary, suite.levels) for name, suite in SUITES.items()],
-        [ListedAgent(name, agent.summary) for name, agent in AGENTS.items()],
+        [Listed(name, agent.summary) for name, agent in AGENTS.items()],
         shipped_studies(),
+        [Listed(name, entry.summary) for name, entry in TRANSFORMS.items()],
     )

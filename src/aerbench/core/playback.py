@@ -6,8 +6,6 @@ from aerbench.core.environment import Environment
 from aerbench.core.evidence import experiment_of
 from aerbench.core.ledger import NEXT_EPISODE, Event
 
-__all__ = ["NEXT_EPISODE", "play_back"]
-
 
 def play_back(environment: Environment, events: Iterable[Event]) -> int | None:
     """Stops at the first action that now gives another result, and gives its number."""

@@ -251,7 +251,7 @@ class Session:
             if b"?" in encoded:
                 json.dumps(arguments, ensure_ascii=False).encode()
         except UnicodeEncodeError:
-            return "the arguments hold text that isn't valid Unicode."
+            return "the arguments hold a lone surrogate, which isn't valid Unicode."
         except (TypeError, ValueError, RecursionError):
             return "the arguments are not JSON."
         if encoded.count(b"[") + encoded.count(b"{") > MAX_NESTING and _is_too_deep(arguments):

@@ -1,6 +1,6 @@
 """Judgment: which true rules a specification reproduces, on both sides of their boundaries."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from aerbench.blueprint import Machine, Step
 from aerbench.core.files import Files
@@ -9,12 +9,12 @@ from aerbench.suites.archaeology.grading.credit import Marks, marks_of
 from aerbench.suites.archaeology.hidden import Case, Check, HiddenTests, same_bits
 
 
-def play(machine: Machine, file: bytes, steps: Sequence[Step], without: Collection[int] = ()) -> bytes:
+def play(machine: Machine, file: bytes, steps: Sequence[Step]) -> bytes:
     """The file after these steps, in a run of its own."""
     machine.reset()
     machine.load(file)
     for step in steps:
-        machine.apply(step.command, step.inputs, without=without)
+        machine.apply(step.command, step.inputs)
     return machine.store(file)
 
 
