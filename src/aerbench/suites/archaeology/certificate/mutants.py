@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
+from itertools import chain
 
 from aerbench.blueprint.interplay import Interplay
 from aerbench.blueprint.near_misses import near_misses
@@ -138,14 +139,15 @@ class Hunt:
     def _queue(self, variant: Variant) -> list[Check]:
         """The checks that may kill it. A mistake in one rule must cost that rule, and not merely something."""
         owners = [self._own[self._rules[index].name] for index in variant.rules]
-        everything = variant.outside_rules or not (variant.order or all(owners))
-        key = None if everything else FINE_POINTS if variant.order else variant.rules
+        key: object
+        names: Iterable[str]
+        if variant.order:
+            key, names = FINE_POINTS, [FINE_POINTS]
+        elif variant.outside_rules or not all(owners):
+            key, names = None, reversed(self._behaviours)
+        else:
+            key, names = variant.rules, chain(*owners, [FINE_POINTS] if len(owners) > 1 else [])
         if key not in self._queues:
-            names: Iterable[str] = [name for own in owners for name in own] + [FINE_POINTS] * (
-                len(owners) > 1
-            )
-            if everything or variant.order:
-                names = reversed(self._behaviours) if everything else [FINE_POINTS]
             behaviours = [self._behaviours[name] for name in names if name in self._behaviours]
             self._queues[key] = [check for behaviour in behaviours for check in behaviour.checks]
         return self._queues[key]
@@ -160,18 +162,10 @@ class Hunt:
         concerned = {name for index in rules for name in examiner.program.writes(index)}
         subject = self._family.subject(found.wrong.args)
         check = killer(examiner, self._numbers[found.trial], subject, found.wrong, concerned)
-        own = (
-            []
-            if found.rule is None
-            else [self._behaviours[name] for name in self._own[self._rules[found.rule].name]]
-        )
-        if own:
-            home = _nearest(own, check)
+        own = [] if found.rule is None else self._own[self._rules[found.rule].name]
+        if homes := [self._behaviours[name] for name in own or [FINE_POINTS] if name in self._behaviours]:
+            home = _nearest(homes, check)
             home = replace(home, checks=(*home.checks, check))
-        elif FINE_POINTS in self._behaviours:
-            home = replace(
-                self._behaviours[FINE_POINTS], checks=(*self._behaviours[FINE_POINTS].checks, check)
-            )
         else:
             home = Behaviour(FINE_POINTS, _FINE_WEIGHT, (check,), judged=True)
         self._behaviours[home.name] = home
@@ -189,4 +183,4 @@ def _nearest(parts: Sequence[Behaviour], check: Check) -> Behaviour:
             for name, mask in check.bits.items()
         )
 
-    return max(parts, key=overlap) if check.bits else parts[0]
+    return max(parts, key=overlap) if check.bits and parts[1:] else parts[0]
