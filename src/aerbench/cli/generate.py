@@ -1,38 +1,24 @@
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from aerbench.cli.options import (
-    AsJson,
-    Base,
-    Domain,
-    Evidence,
-    Family,
-    Horizon,
-    Jobs,
-    Scale,
-    Secret,
-    Series,
-    Volatility,
-    print_json,
-)
+from aerbench.cli.options import AsJson, Base, Jobs, Scale, Secret, print_json
+from aerbench.cli.suite_flags import with_suite_flags
 
 
+@with_suite_flags
 def command(
     suite: Annotated[str, Argument(metavar="SUITE", help="A suite from `aer list`.")],
+    *,
     out: Annotated[Path, Option(metavar="DIR", help="Gets a folder for each task.")],
     count: Annotated[int, Option(metavar="N", help="How many tasks.")] = 1,
     level: Annotated[int, Option(metavar="L", help="How hard, from 0.")] = 2,
     scale: Scale = 1,
     secret: Secret = None,
     base: Base = False,
-    family: Family = None,
-    domain: Domain = None,
-    horizon: Horizon = None,
-    series: Series = None,
-    volatility: Volatility = None,
-    evidence: Evidence = None,
+    options: Mapping[str, object],
     jobs: Jobs = None,
     as_json: AsJson = False,
 ) -> None:
@@ -46,14 +32,7 @@ def command(
         count=count,
         level=level,
         scale=scale,
-        options={
-            "family": family,
-            "domain": domain,
-            "horizon": horizon,
-            "series": series,
-            "volatility": volatility,
-            "evidence": evidence,
-        },
+        options=options,
         secret=secret,
         base=base,
         jobs=jobs,

@@ -14,14 +14,6 @@ Secret = Annotated[
 ]
 Base = Annotated[bool, Option("--base", help="The unmutated program, as the manual describes it.")]
 Scale = Annotated[int, Option(metavar="K", help="Multiplies the fields and rules, from 1 to 10.")]
-Family = Annotated[str | None, Option(metavar="NAME", help="For worlds: what they ask.  [default: any]")]
-Domain = Annotated[str | None, Option(metavar="NAME", help="For worlds: the kind of work.  [default: any]")]
-Horizon = Annotated[int | None, Option(metavar="N", help="For worlds: about how many calls the work takes.")]
-Series = Annotated[int | None, Option(metavar="N", help="For worlds: how many linked episodes.")]
-Volatility = Annotated[
-    float | None, Option(metavar="X", help="For worlds: how fast they change, from 0 to 1.")
-]
-Evidence = Annotated[str | None, Option(metavar="KIND", help="For worlds: strong, false, weak or mixed.")]
 Jobs = Annotated[
     int | None, Option(metavar="N", help="How many to work on at once.  [default: the cores; 8 with a model]")
 ]

@@ -1,33 +1,25 @@
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
 from aerbench.cli.launch import DryRun, MaxRunCost, launch
-from aerbench.cli.options import (
-    AsJson,
-    Base,
-    Domain,
-    Evidence,
-    Family,
-    Horizon,
-    Jobs,
-    Scale,
-    Secret,
-    Series,
-    Volatility,
-)
+from aerbench.cli.options import AsJson, Base, Jobs, Scale, Secret
+from aerbench.cli.suite_flags import with_suite_flags
 from aerbench.core.errors import InputError
 
 if TYPE_CHECKING:
     from aerbench.core.model import Price
 
 
+@with_suite_flags
 def command(
     source: Annotated[
         str, Argument(metavar="SUITE_OR_DIR", help="A suite from `aer list`, or a folder of tasks.")
     ],
+    *,
     out: Annotated[Path | None, Option(metavar="RUN", help="A new folder, or the one to resume.")] = None,
     agent: Annotated[
         list[str] | None, Option(metavar="NAME", help="A built-in agent. Repeat it for more.")
@@ -68,12 +60,7 @@ def command(
     secret: Secret = None,
     scale: Scale = 1,
     base: Base = False,
-    family: Family = None,
-    domain: Domain = None,
-    horizon: Horizon = None,
-    series: Series = None,
-    volatility: Volatility = None,
-    evidence: Evidence = None,
+    options: Mapping[str, object],
     transform: Annotated[
         list[str] | None, Option(metavar="NAME", help="Changes how tasks are presented. Repeatable.")
     ] = None,
@@ -122,14 +109,7 @@ def command(
         secret=secret,
         base=base,
         scale=scale,
-        options={
-            "family": family,
-            "domain": domain,
-            "horizon": horizon,
-            "series": series,
-            "volatility": volatility,
-            "evidence": evidence,
-        },
+        options=options,
         trials=trials,
         pass_at=pass_at,
         jobs=jobs,

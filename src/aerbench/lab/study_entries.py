@@ -2,17 +2,17 @@
 
 import os
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model
 
 from aerbench.core.budget import BudgetChange
 from aerbench.core.model import ModelSpec
+from aerbench.core.suite_options import SUITE_OPTIONS
 from aerbench.core.task import Settings
 from aerbench.lab.study import Arm
 from aerbench.lab.tasks import settled
 
-OPTIONS = ("family", "domain", "horizon", "series", "volatility", "evidence")
 _AS_LIST = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
 _LOWER = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 Word = Annotated[str, _LOWER]
@@ -32,23 +32,27 @@ class BudgetEntry(_Entry):
     cost: Amount | None = None
 
 
-class TasksEntry(_Entry):
+if TYPE_CHECKING:
+    _SuiteOptions = _Entry
+else:
+    _SuiteOptions = create_model(
+        "_SuiteOptions",
+        __base__=_Entry,
+        **{name: (Annotated[option.kind, _LOWER] | None, None) for name, option in SUITE_OPTIONS.items()},
+    )
+
+
+class TasksEntry(_SuiteOptions):
     suite: Word | None = None
     folder: Path | None = None
     count: Count | None = None
     level: int = Settings().level
     base: bool = False
     scale: int = 1
-    family: Word | None = None
-    domain: Word | None = None
-    horizon: int | None = None
-    series: int | None = None
-    volatility: float | None = None
-    evidence: Word | None = None
 
     @property
     def settings(self) -> Settings:
-        options = self.model_dump(include=set(OPTIONS))
+        options = self.model_dump(include=set(SUITE_OPTIONS))
         return (
             settled(self.suite, self.level, base=self.base, scale=self.scale, options=options)
             if self.suite

@@ -10,17 +10,18 @@ import yaml
 from pydantic import ValidationError
 
 from aerbench.core.errors import InputError
+from aerbench.core.suite_options import SUITE_OPTIONS
 from aerbench.core.task import read_card
 from aerbench.core.yaml_text import MAX_BYTES, YamlError, compose, line_of, text_of
 from aerbench.lab.arms import check_definition
 from aerbench.lab.runner import Plan
 from aerbench.lab.study import Arm, Planned, Study
-from aerbench.lab.study_entries import OPTIONS, ArmEntry, BudgetEntry, StudyEntry, TasksEntry
+from aerbench.lab.study_entries import ArmEntry, BudgetEntry, StudyEntry, TasksEntry
 from aerbench.lab.tasks import find_tasks
 
 SHIPPED = Path(__file__).with_name("studies")
 MAX_ARMS = 1000
-_SWEPT_TASKS = ("level", "base", "scale", *OPTIONS)
+_SWEPT_TASKS = ("level", "base", "scale", *SUITE_OPTIONS)
 _SWEPT_ARMS = ("model", "acting", "temperature", "reasoning", "max_output_tokens", "context_tokens")
 _SWEPT = (*_SWEPT_TASKS, *_SWEPT_ARMS, *(f"budget.{name}" for name in BudgetEntry.model_fields))
 Place = tuple[str | int, ...]

@@ -1,0 +1,24 @@
+"""The options that only some suites take.
+
+A line here is a flag of `aer generate` and `aer run`, a key under a study's `tasks`, and a name that a study
+can sweep. The suite checks the value, in its `settled`.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class SuiteOption:
+    kind: type[str] | type[int] | type[float]
+    metavar: str
+    help: str
+
+
+SUITE_OPTIONS = {
+    "family": SuiteOption(str, "NAME", "For worlds: what they ask.  [default: any]"),
+    "domain": SuiteOption(str, "NAME", "For worlds: the kind of work.  [default: any]"),
+    "horizon": SuiteOption(int, "N", "For worlds: about how many calls the work takes."),
+    "series": SuiteOption(int, "N", "For worlds: how many linked episodes."),
+    "volatility": SuiteOption(float, "X", "For worlds: how fast they change, from 0 to 1."),
+    "evidence": SuiteOption(str, "KIND", "For worlds: strong, false, weak or mixed."),
+}
