@@ -1,26 +1,23 @@
 """The only door between an agent and its task. It charges the budget and writes the ledger."""
 
-import json
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, replace
 from itertools import takewhile
 from typing import Any
 
+from aerbench.core.arguments import BrokenArguments, encode_arguments
 from aerbench.core.budget import Meter, Resource, Spent
 from aerbench.core.command_text import command_label, without_command
 from aerbench.core.environment import Arguments, Environment, Observation, Tool
 from aerbench.core.errors import BudgetSpent, InputError
 from aerbench.core.evidence import Evidence
 from aerbench.core.files import Files, Tree
-from aerbench.core.ledger import NEXT_EPISODE, Event, Ledger, store_output, to_json
+from aerbench.core.ledger import NEXT_EPISODE, Event, Ledger, store_output
 from aerbench.core.model import BilledRefusal, Interrupted, Message, Model, Purse, Reply, Usage
 from aerbench.core.sandbox import Result, Sandbox
 from aerbench.core.scores import AgentOutcome, Record
 from aerbench.core.task import CARRY, SUBMISSION
-
-MAX_NESTING = 32
-"""Of a call's arguments. Far deeper ones could be written to a ledger and never read back."""
 
 
 class Session:
@@ -79,8 +76,12 @@ class Session:
             self.require_budget()
             if not self.meter.left("actions"):
                 raise self._spent("actions")
-            if isinstance(encoded := self._encoded(name, arguments), str):
-                return self.refuse(encoded)
+            if name not in self._tool_names:
+                return self.refuse(f"unknown tool {name[:100]!r}. Choose from {', '.join(self._tool_names)}.")
+            try:
+                encoded = encode_arguments(arguments)
+            except BrokenArguments as error:
+                return self.refuse(str(error))
             observation = self._environment.call(name, arguments)
             self.meter.actions += 1
             self.evidence.add(name, encoded, observation, seconds=self.meter.seconds)
@@ -241,23 +242,6 @@ class Session:
                 outcome = "gave_up"
         return outcome, spent, submission
 
-    def _encoded(self, name: str, arguments: object) -> bytes | str:
-        """The arguments as JSON, or else what is wrong with the call."""
-        if name not in self._tool_names:
-            return f"unknown tool {name[:100]!r}. Choose from {', '.join(self._tool_names)}."
-        try:
-            encoded = to_json(arguments)
-            # The ledger writes `?` for a lone surrogate, and replay would then make another call.
-            if b"?" in encoded:
-                json.dumps(arguments, ensure_ascii=False).encode()
-        except UnicodeEncodeError:
-            return "the arguments hold a lone surrogate, which isn't valid Unicode."
-        except (TypeError, ValueError, RecursionError):
-            return "the arguments are not JSON."
-        if encoded.count(b"[") + encoded.count(b"{") > MAX_NESTING and _is_too_deep(arguments):
-            return f"the arguments are nested more than {MAX_NESTING} deep."
-        return encoded if isinstance(arguments, dict) else "the arguments must be a JSON object."
-
     def require_budget(self) -> None:
         if self._finished:
             raise BudgetSpent("the episode is over")
@@ -277,17 +261,6 @@ class Session:
             if not self._ended:
                 self._ended = kind in ("end", NEXT_EPISODE)
                 self._ledger.append(kind, {"seconds": round(self.meter.seconds, 3), **details})
-
-
-def _is_too_deep(value: object) -> bool:
-    level = [value]
-    for _ in range(MAX_NESTING):
-        level = [item for each in level if isinstance(each, dict | list | tuple) for item in _inside(each)]
-    return any(isinstance(each, dict | list | tuple) for each in level)
-
-
-def _inside(value: dict[Any, Any] | Sequence[Any]) -> Iterable[Any]:
-    return value.values() if isinstance(value, dict) else value
 
 
 def _stored(message: Message) -> Event:
