@@ -118,7 +118,7 @@ class Actions:
 
     def _write(self, given: Given) -> Writes:
         thing = file_thing(given["file"])
-        if not self._store.get(thing) and self._store.select("files", {}, skip=_MOST_FILES - 1, most=1):
+        if not self._store.get(thing) and self._store.things("files", {}, skip=_MOST_FILES - 1, most=1):
             raise Rejected(f"The folder takes at most {_MOST_FILES} files.")
         return {thing: {"file": given["file"], "checked": 0, "text": given["text"]}}
 

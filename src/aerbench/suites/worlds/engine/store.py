@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 from aerbench.suites.worlds.scenario import Row, Value, table_of
 
@@ -30,32 +31,38 @@ class Store:
         self._database.executescript(_SCHEMA)
         self._folder: tempfile.TemporaryDirectory[str] | None = None
         self._hashes: dict[str, int] = {}
-        self._written: dict[str, Row] = {}
-        """Saves several queries a call. Lists and the judge read the database and the folder."""
+        self.written: dict[str, Row] = {}
+        """Saves several queries a call. A write replaces a row, and never changes one in place.
+
+        The database finds what a list shows, and the judge reads the database and the folder.
+        """
         self._sum = 0
         self.digest = f"{0:016x}"
         for thing, row in rows.items():
             self.put(thing, row)
 
     def get(self, thing: str) -> Row | None:
-        return self._written.get(thing)
+        return self.written.get(thing)
 
-    def select(
-        self, table: str, equal: Mapping[str, Value], *, skip: int = 0, most: int = -1
-    ) -> dict[str, Row]:
+    def select(self, table: str, equal: Mapping[str, Value]) -> dict[str, Row]:
+        return {values[0]: self._row(table, values) for values in self._query("*", table, equal, 0, -1)}
+
+    def things(self, table: str, equal: Mapping[str, Value], *, skip: int, most: int) -> list[str]:
+        return [thing for (thing,) in self._query("thing", table, equal, skip, most)]
+
+    def _query(self, what: str, table: str, equal: Mapping[str, Value], skip: int, most: int) -> list[Any]:
         names = [name for name in columns(table) if name in equal]
-        where = " AND ".join(f"{name} = ?" for name in names) or "1"
-        found = self._database.execute(
-            f"SELECT * FROM {table} WHERE {where} ORDER BY thing LIMIT ? OFFSET ?",
-            (*(equal[name] for name in names), most, skip),
-        )
-        return {values[0]: self._row(table, values) for values in found}
+        where = " AND ".join([f"{name} = ?" for name in names]) or "1"
+        return self._database.execute(
+            f"SELECT {what} FROM {table} WHERE {where} ORDER BY thing LIMIT ? OFFSET ?",
+            (*map(equal.__getitem__, names), most, skip),
+        ).fetchall()
 
     def put(self, thing: str, row: Row) -> None:
         table = table_of(thing)
         values = (thing, *map(row.__getitem__, columns(table)))
         self._database.execute(f"REPLACE INTO {table} VALUES (?{',?' * (len(values) - 1)})", values)
-        self._written[thing] = row
+        self.written[thing] = row
         if table == "files":
             self._path(row["file"]).write_bytes(str(row["text"]).encode())
         if table != "inbox":
@@ -65,7 +72,7 @@ class Store:
     def delete_file(self, thing: str, file: Value) -> None:
         self._database.execute("DELETE FROM files WHERE thing = ?", (thing,))
         self._path(file).unlink()
-        del self._written[thing]
+        del self.written[thing]
         self._account(thing, 0)
 
     def close(self) -> None:

@@ -1,6 +1,6 @@
 """A scenario as an environment."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from aerbench.core.environment import Arguments, Observation, Tool
@@ -12,11 +12,9 @@ from aerbench.suites.worlds.engine.judge import unmet
 from aerbench.suites.worlds.engine.recorder import Call, Recorder
 from aerbench.suites.worlds.engine.store import Store
 from aerbench.suites.worlds.engine.toolbox import Declared, Rejected, toolbox
-from aerbench.suites.worlds.engine.views import presented, read_page
+from aerbench.suites.worlds.engine.views import Views
 from aerbench.suites.worlds.scenario import Scenario, cue
 from aerbench.suites.worlds.trace import IDLE, Damage, Ending, Operation, Signal, Trace
-
-Reply = Mapping[str, object]
 
 
 class World:
@@ -35,6 +33,7 @@ class World:
     def _begin(self) -> None:
         self._day = self._scenario.days[len(self._endings)]
         self._store = Store(self._day.rows)
+        self._views = Views(self._domain, self._store)
         self._actions = Actions(self._domain, self._day, self._store)
         self._others = Happenings(self._day.events, self._store)
         self._recorder = Recorder(self._day, self._store, self._operations, self._signals)
@@ -54,13 +53,15 @@ class World:
         try:
             reply = self._reply(declared, arguments, call)
         except Rejected as error:
-            reply, call.result, status = {"error": str(error), "kind": error.kind}, error.kind, 1
+            reply = to_json({"error": str(error), "kind": error.kind})[1:-1]
+            call.result, status = error.kind, 1
         day, after = len(self._endings), self._store.digest
         bare = partial(Operation, day, name, effect, call.result, goal=IDLE, before=before, after=after)
         self._recorder.add(call, bare, self._others.changed)
-        return Observation(to_json({**reply, "unread": len(self._others.unread)}), status=status)
+        return Observation(b'{%b,"unread":%d}' % (reply, len(self._others.unread)), status=status)
 
-    def _reply(self, declared: Declared | None, arguments: Arguments, call: Call) -> Reply:
+    def _reply(self, declared: Declared | None, arguments: Arguments, call: Call) -> bytes:
+        """The members of a JSON object, without its braces."""
         if declared is None:
             raise Rejected(f"There is no such tool. Choose from {', '.join(self._toolbox)}.")
         call.role = declared.role
@@ -74,18 +75,18 @@ class World:
             self._outcome, self._answer = call.given["outcome"], call.given.get("answer")
         else:
             self._write(call)
-        return {"ok": True}
+        return b'"ok":true'
 
-    def _read(self, call: Call) -> Reply:
-        rows, next_page = read_page(self._store, call.role, call.given)
-        call.shown = frozenset(rows)
+    def _read(self, call: Call) -> bytes:
+        things, next_page = self._views.page(call.role, call.given)
+        call.shown = frozenset(things)
         if call.role == "inbox":
-            for thing in reversed(list(rows)):
+            for thing in reversed(things):
                 if message := self._others.unread.pop(thing, None):
                     self._recorder.show(message)
         elif call.role in ("files", "holdings") and next_page is None:
             call.shown |= self._recorder.absences(call)
-        return {"rows": presented(self._domain, rows), "next_page": next_page}
+        return b'"rows":%b,"next_page":%b' % (self._views.as_json(things), to_json(next_page))
 
     def _write(self, call: Call) -> None:
         moment = cue(call.role, call.things[0])
