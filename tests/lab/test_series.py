@@ -21,6 +21,7 @@ from aerbench.lab.seat import open_seat, open_session
 from aerbench.lab.study import Arm
 from aerbench.lab.tasks import settled
 from aerbench.suites import SUITES
+from aerbench.suites.worlds.families import FAMILIES
 
 WORLDS = SUITES["worlds"]
 
@@ -119,7 +120,7 @@ def played(seat, plan):
     raise AssertionError("the plan ends before the series does")
 
 
-@pytest.mark.parametrize("family", ["state", "expiry", "shared"])
+@pytest.mark.parametrize("family", FAMILIES)
 def test_a_fork_with_the_same_actions_ends_alike_and_with_others_doesnt(family, tmp_path):
     task, source = world(family), tmp_path / LEDGER
     job, plan = Job(task, Arm("test")), plan_of(task)
