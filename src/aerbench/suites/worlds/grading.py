@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import islice
 
 from aerbench.core import stored
 from aerbench.core.budget import Spent
@@ -12,12 +13,14 @@ from aerbench.core.ledger import Event, read_ledger
 from aerbench.core.playback import play_back
 from aerbench.core.scores import Record
 from aerbench.core.task import Task
+from aerbench.suites.worlds.engine.toolbox import toolbox
 from aerbench.suites.worlds.engine.world import World
-from aerbench.suites.worlds.plans import PLAN, BrokenPlan, Plan, carry_out, load_plan
+from aerbench.suites.worlds.plans import PLAN, BrokenPlan, Plan, carry_out, load_plan, misfits
 from aerbench.suites.worlds.scenario import SCENARIO, Scenario
 from aerbench.suites.worlds.trace import Trace
 
 CONTROLS = ("nothing", "hasty", "random", "memoriser")
+_MISFITS_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -43,14 +46,19 @@ def play(task: Task, record: Record, scenario: Scenario | None = None) -> Played
     """The ledger's actions or, where there are none, the plan that was handed in, which no transform touches."""
     events = list(read_ledger(record.ledger)) if record.ledger else []
     problems = list(record.submission.problems)
-    with closing(World(scenario or scenario_of(task))) as world:
+    scenario = scenario or scenario_of(task)
+    with closing(World(scenario)) as world:
         if any(event["kind"] == "action" for event in events):
             if number := play_back(record.transform.wrap(world), events):
                 problems.append(f"action {number} now gives another result, so later ones were left out")
         elif PLAN in record.submission.files:
             try:
                 actions = events[0]["budget"]["actions"] if events else task.card.budget.actions
-                carry_out(_within(task, actions, load_plan(record.submission.files[PLAN])), world)
+                plan = _within(task, actions, load_plan(record.submission.files[PLAN]))
+                problems += islice(
+                    misfits(plan, toolbox(scenario.domain, scenario.has_files)), _MISFITS_NAMED
+                )
+                carry_out(plan, world)
             except BrokenPlan as error:
                 problems.append(str(error))
         elif not events:
