@@ -63,6 +63,8 @@ class Says:
     output_tokens: int = 10
     finish: str = "stop"
     """Or "length", or "filter"."""
+    logprobs: tuple[Any, ...] = ()
+    """Given on the chat wire, and only when they are asked for."""
 
 
 @dataclass(frozen=True)
@@ -145,7 +147,11 @@ class _Handler(BaseHTTPRequestHandler):
             self.server.requests.append(request)
         answer = self.server.script(request)
         if isinstance(answer, Says):
-            answer = Raw(200, _FORMATS[request.wire](answer, request.number))
+            body = _FORMATS[request.wire](answer, request.number)
+            if answer.logprobs and request.body.get("logprobs") is True:
+                tokens = [{"token": "a", "logprob": each, "top_logprobs": []} for each in answer.logprobs]
+                body["choices"][0]["logprobs"] = {"content": tokens, "refusal": None}
+            answer = Raw(200, body)
         if isinstance(answer, Drop):
             self.close_connection = True
         elif isinstance(answer, Stall):

@@ -1,4 +1,5 @@
 import json
+import math
 import os
 import signal
 import subprocess
@@ -57,6 +58,30 @@ def test_a_models_episode_is_graded_and_its_tokens_and_cost_are_kept(line, tmp_p
     ]
     assert not any(KEY.encode() in data for data in read_tree(tmp_path / "run").files.values())
     assert aer_json("replay", tmp_path / "run")["ok"]
+
+
+def test_log_probabilities_give_a_worlds_token_entropy(tmp_path):
+    reads = Says(calls=(("read_inbox", {}),), logprobs=(math.log(1 / 32),))
+    with serve(in_turn(reads, Says("Done.", logprobs=(math.log(1 / 2),) * 3), Says("Done."))) as server:
+        model = ["--model", "openai/any", "--base-url", f"{server.url}/v1", "--logprobs"]
+        aer_json("run", "worlds", "--family", "closed", "--agent", "g3", *model, "--out", tmp_path)
+    (row,) = rows(tmp_path)
+    assert float(row["token_entropy"]) == (5 + 3) / 4
+    assert row["task"].startswith("worlds-closed-")
+
+
+@pytest.mark.parametrize(
+    "arm",
+    [
+        "--agent g3 --model anthropic/any --base-url {url}",
+        "--agent g3 --model scripted/careful",
+        "--agent-cmd true --model openai/any --base-url {url}",
+    ],
+)
+def test_log_probabilities_are_refused_where_none_would_be_recorded(arm, tmp_path):
+    with serve(in_turn(Says())) as server:
+        done = aer("run", "worlds", *arm.format(url=server.url).split(), "--logprobs", "--out", tmp_path)
+    assert (done.returncode, "leave out --logprobs" in done.stderr) == (2, True)
 
 
 def test_a_turns_record_doesnt_grow_with_its_number(line, tmp_path):

@@ -1,4 +1,5 @@
 import json
+import math
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -10,7 +11,7 @@ from providers import KEY, SIGNATURE, WIRES, Drop, Raw, Says, bash, error, in_tu
 
 from aerbench.core.environment import Tool
 from aerbench.core.errors import ContentRefused, ContextOverflow, InputError, ProviderError
-from aerbench.core.model import BilledRefusal, Message
+from aerbench.core.model import BilledRefusal, Message, Surprisal
 from aerbench.models import chat, open_model
 from aerbench.models.backend import OncePerMessage
 from aerbench.models.hosted import sdks
@@ -305,3 +306,19 @@ open_model({server.spec("chat")!r}).ask([Message("user", "hi")], [], excuse=floa
 assert not {{"openai", "anthropic", "pydantic_ai"}} & set(sys.modules)
 """
         subprocess.run([sys.executable, "-c", program], check=True)
+
+
+@pytest.mark.parametrize(
+    ("given", "surprisal"),
+    [
+        ((math.log(1 / 2), math.log(1 / 8), 0, 1e-7), Surprisal(tokens=4, bits=4)),
+        ((math.log(1 / 4), -9999.0, None, "low", math.nan, -math.inf, 3), Surprisal(tokens=1, bits=2)),
+        ((None,), None),
+        ((), None),
+    ],
+)
+def test_log_probabilities_are_asked_for_only_when_wanted_and_the_known_ones_are_summed(given, surprisal):
+    with serve(in_turn(Says("Hello.", logprobs=given))) as server:
+        assert ask(server.spec("chat", logprobs=True)).surprisal == surprisal
+        assert ask(server.spec("chat")).surprisal is None
+    assert "logprobs" not in server.requests[1].body

@@ -63,9 +63,10 @@ def test_one_operation_has_no_entropy():
 
 
 def test_token_entropy_is_the_mean_surprisal_where_the_ledger_has_it():
-    calls = [{"kind": "model", "logprobs": [math.log(1 / 2), math.log(1 / 8)]}, {"kind": "model"}]
-    assert measured(events=calls)["token_entropy"] == near((1 + 3) / 2)
-    assert measured(events=calls[1:])["token_entropy"] is None
+    replies = [{"surprisal": {"tokens": 1, "bits": 5}}, {"surprisal": {"tokens": 3, "bits": 3}}, {}]
+    calls = [{"kind": "model", **reply} for reply in replies]
+    assert measured(events=calls)["token_entropy"] == near((5 + 3) / 4)
+    assert measured(events=calls[2:])["token_entropy"] is None
 
 
 def test_return_is_the_share_of_distractions_that_work_comes_back_from():

@@ -53,6 +53,9 @@ def command(
     price: Annotated[
         str | None, Option(metavar="IN,OUT[,CACHED]", help="Dollars for a million tokens, where not known.")
     ] = None,
+    logprobs: Annotated[
+        bool, Option("--logprobs", help="Asks a chat-completions server for them, to measure H_token.")
+    ] = False,
     count: Annotated[
         int | None, Option(metavar="N", help="How many tasks.  [default: 1, or a folder's]")
     ] = None,
@@ -88,7 +91,16 @@ def command(
     from aerbench.core.budget import BudgetChange
     from aerbench.core.model import ModelSpec
 
-    decoding = (base_url, acting, temperature, reasoning, max_output_tokens, context_tokens, _price(price))
+    decoding = (
+        base_url,
+        acting,
+        temperature,
+        reasoning,
+        max_output_tokens,
+        context_tokens,
+        _price(price),
+        logprobs,
+    )
     if not model and ModelSpec("", *decoding) != ModelSpec(""):
         raise InputError("options for a model were given, and no model. Add --model PROVIDER/NAME.")
     arms = arms_of(

@@ -27,6 +27,8 @@ class ModelSpec:
     context_tokens: int | None = None
     price: Price | None = None
     """For a model whose price isn't known."""
+    logprobs: bool = False
+    """Asks for each sampled token's log-probability, on the chat-completions wire."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,15 @@ class Usage:
 
 
 @dataclass(frozen=True)
+class Surprisal:
+    """Of the tokens of one reply whose probabilities the provider gave."""
+
+    tokens: int
+    bits: float
+    """Summed over them."""
+
+
+@dataclass(frozen=True)
 class Reply:
     message: Message
     usage: Usage
@@ -73,6 +84,7 @@ class Reply:
     """It reached the limit on output."""
     seed: int | None = None
     """None where the provider took none."""
+    surprisal: Surprisal | None = None
 
 
 class BilledRefusal(ContentRefused):

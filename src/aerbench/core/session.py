@@ -137,9 +137,10 @@ class Session:
         except BilledRefusal as refusal:
             self._charge(refusal.usage, {"refused": str(refusal)})
             raise
-        self._charge(
-            reply.usage, {**self._news(messages), "reply": _stored(reply.message), "seed": reply.seed}
-        )
+        details = {**self._news(messages), "reply": _stored(reply.message), "seed": reply.seed}
+        if reply.surprisal:
+            details["surprisal"] = asdict(reply.surprisal)
+        self._charge(reply.usage, details)
         self._transcript = [*messages, reply.message]
         return reply
 

@@ -4,6 +4,7 @@ import os
 
 from aerbench.agents import agent_named
 from aerbench.core.errors import InputError
+from aerbench.core.model import ModelSpec
 from aerbench.lab.study import Arm
 from aerbench.models.pricing import check_price, has_price
 from aerbench.models.providers import provider_of
@@ -51,7 +52,16 @@ def check_model(arm: Arm, *, run_has_cost_limit: bool) -> None:
         raise InputError("the scripted model serves only the built-in agents. Give --agent, such as g3.")
     else:
         faults_of(arm.model)
+    if arm.model.logprobs and not (arm.command is None and _speaks_chat(arm.model)):
+        raise InputError(
+            "log-probabilities are recorded only for a built-in agent on chat completions. "
+            "Give --agent with --model openai/NAME --base-url URL, or leave out --logprobs."
+        )
     if (run_has_cost_limit or arm.budget.cost is not None) and not has_price(arm.model):
         raise InputError(
             f"the price of {arm.model.name} isn't known, so a cost limit can't hold. Add --price IN,OUT."
         )
+
+
+def _speaks_chat(model: ModelSpec) -> bool:
+    return not is_scripted(model) and provider_of(model).wire == "chat"

@@ -10,6 +10,7 @@ from aerbench.core.errors import InputError
 from aerbench.core.model import ModelSpec
 from aerbench.core.task import Settings
 
+_NOT_DECODING = ("name", "base_url", "price", "logprobs")
 CONDITIONS = ("agent", "model", "decoding", "budget", "tasks", "protocol", "version")
 MAX_EPISODES = 10_000_000
 
@@ -86,7 +87,7 @@ class Study:
         return {
             "agent": arm.agent or f"command: {arm.command}",
             "model": arm.model.name if arm.model else "none",
-            "decoding": _listed(decoding, but=("name", "base_url", "price")) if arm.model else "none",
+            "decoding": _listed(decoding, but=_NOT_DECODING) if arm.model else "none",
             "budget": _listed(asdict(arm.budget)) or "the task's own",
             "tasks": level
             if self.suite

@@ -73,6 +73,7 @@ class ArmEntry(_Entry):
     max_output_tokens: Count | None = None
     context_tokens: Count | None = None
     price: Annotated[tuple[Amount, ...], Field(min_length=2, max_length=3)] | None = None
+    logprobs: bool = False
     budget: BudgetEntry = BudgetEntry()
     transforms: Annotated[list[Word], _AS_LIST] = []
 

@@ -21,6 +21,7 @@ from aerbench.models.failures import Transient, classify, may_refuse_seed
 from aerbench.models.posting import post_within
 from aerbench.models.pricing import priced
 from aerbench.models.providers import Provider
+from aerbench.models.surprisal import surprisal_of
 
 _REASONING_FIELDS = (
     "reasoning_content",
@@ -83,7 +84,8 @@ class ChatBackend:
             raise classify(200, {}, {"error": choice.get("error")}) or Transient("the reply broke off")
         if said is None:
             raise Transient(f"the reply from {self._url} has no message")
-        return Reply(message, usage, cut_short=finish == "length", seed=seed)
+        surprisal = surprisal_of(choice.get("logprobs"))
+        return Reply(message, usage, cut_short=finish == "length", seed=seed, surprisal=surprisal)
 
     def _usage(self, counts: Mapping[str, Any]) -> Usage:
         details = counts.get("prompt_tokens_details") or {}
@@ -104,6 +106,7 @@ def _settings(spec: ModelSpec, model: str) -> dict[str, object]:
     given = {
         "temperature": spec.temperature,
         "reasoning_effort": spec.reasoning,
+        "logprobs": spec.logprobs or None,
         limit: spec.max_output_tokens,
     }
     return {"model": model, **{name: value for name, value in given.items() if value is not None}}

@@ -5,22 +5,27 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
 from aerbench.core.ledger import Event
-from aerbench.suites.worlds.metrics.means import Measures, mean
+from aerbench.suites.worlds.metrics.means import Measures
 from aerbench.suites.worlds.trace import IDLE, Operation, Trace
 
 
 def measures(trace: Trace, events: Sequence[Event]) -> Measures:
     """H_token, H_action, H_strategy, H_goal and C_W."""
     operations = trace.operations
-    chances = (value for event in events if event["kind"] == "model" for value in event.get("logprobs") or ())
     return {
-        # The mean surprisal of sampled tokens has no bias to correct.
-        "token_entropy": mean(-value / math.log(2) for value in chances),
+        "token_entropy": _mean_surprisal(events),
         "action_entropy": _corrected([operation.tool for operation in operations]),
         "strategy_entropy": _corrected([operation.strategy for operation in operations]),
         "goal_entropy": _corrected([operation.goal for operation in operations if operation.goal != IDLE]),
         "world_coupling": _coupling(operations),
     }
+
+
+def _mean_surprisal(events: Sequence[Event]) -> float | None:
+    """Of sampled tokens it estimates their entropy, with no bias to correct."""
+    replies = [event["surprisal"] for event in events if event["kind"] == "model" and "surprisal" in event]
+    tokens: int = sum(reply["tokens"] for reply in replies)
+    return math.fsum(reply["bits"] for reply in replies) / tokens if tokens else None
 
 
 def _entropy(labels: Sequence[str]) -> float:
