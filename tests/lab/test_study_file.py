@@ -126,3 +126,10 @@ def test_the_studies_that_ship_are_read_by_name():
 def test_two_copies_of_a_task_are_one_task(read, tmp_path):
     shutil.copytree(sim_task(0).save(tmp_path / "made"), tmp_path / "made/copy")
     assert read("tasks: {folder: made}\narms: [{agent: nothing}]").study.size == 1
+
+
+def test_a_suites_options_are_read_in_any_case_and_can_be_swept(read):
+    text = "tasks: {suite: worlds, family: Long, volatility: .50}\narms: [{agent: nothing}]\n"
+    assert [dict(arm.settings.options) for arm in read(text + "sweep: {horizon: [10, 50]}").study.arms] == [
+        {"family": "long", "horizon": horizon, "volatility": "0.5"} for horizon in ("10", "50")
+    ]
