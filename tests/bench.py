@@ -8,6 +8,7 @@ import pickle
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -23,6 +24,8 @@ from aerbench.suites import SUITES
 SIM = SUITES["sim"]
 SPEC = "semantic_spec.yaml"
 MAIN = "reimplementation/main.py"
+QUICK_SUITE = ("worlds", "--family", "closed", "--level", 0)
+"""For where any suite will do: these tasks need no compiler."""
 AER = str(Path(sys.executable).with_name("aer"))
 
 
@@ -44,6 +47,15 @@ def made_task(suite, level, secret="tests", base=False):
 
 def sim_task(level, secret="tests", base=False):
     return made_task("sim", level, secret, base)
+
+
+def quickly_graded(task):
+    """With its first behaviour alone, for where grading a program isn't the point: each case starts Python."""
+    tests = json.loads(task.private["tests.json"])
+    first = tests["behaviours"][0]
+    cases = tests["cases"][: max(check["case"] for check in first["checks"]) + 1]
+    few = json.dumps({**tests, "behaviours": [first], "cases": cases}).encode()
+    return replace(task, private={**task.private, "tests.json": few})
 
 
 def grade(task, files):

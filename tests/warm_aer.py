@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import traceback
+from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -18,15 +19,33 @@ SECONDS = 400
 
 
 def run(args, cwd=None):
-    server = _server()
     with tempfile.TemporaryDirectory() as folder:
-        print(
-            json.dumps([args, str(cwd or Path.cwd()), dict(os.environ), folder]),
-            file=server.stdin,
-            flush=True,
-        )
-        status = int(server.stdout.readline())
+        status = _ask("wait", _start(args, cwd, folder))
         return subprocess.CompletedProcess(args, status, *(Path(folder, name).read_text() for name in "12"))
+
+
+@contextmanager
+def killed(*args):
+    """Runs during the block, and gets SIGKILL at its end.
+
+    A fork skips Python's shutdown, so a test of a gentler ending needs a process of its own.
+    """
+    with tempfile.TemporaryDirectory() as folder:
+        child = _start(list(map(str, args)), None, folder)
+        try:
+            yield
+        finally:
+            os.kill(child, signal.SIGKILL)
+            _ask("wait", child)
+
+
+def _start(args, cwd, folder):
+    return _ask("start", args, str(cwd or Path.cwd()), dict(os.environ), folder)
+
+
+def _ask(*request):
+    print(json.dumps(request), file=_server().stdin, flush=True)
+    return int(_server().stdout.readline())
 
 
 @cache
@@ -39,18 +58,31 @@ def _server():
 
 
 def _serve():
-    from aerbench import api
     from aerbench.cli import main
+
+    _warm_up()
+    gc.freeze()
+    for kind, *details in map(json.loads, sys.stdin):
+        if kind == "wait":
+            print(os.waitstatus_to_exitcode(os.waitpid(*details, 0)[1]), flush=True)
+        elif child := os.fork():
+            print(child, flush=True)
+        else:
+            os._exit(_command(main, *details))
+
+
+def _warm_up():
+    """One run builds the validators and loads the templates that every other would."""
+    from aerbench import api
+    from aerbench.api.running import arms_of, plan_run
+    from aerbench.api.studying import carry_out
 
     for module in pkgutil.iter_modules(api.__path__, "aerbench.api."):
         import_module(module.name)
-    import_module("aerbench.report.run_text")
-    gc.freeze()
-    for request in sys.stdin:
-        if child := os.fork():
-            print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
-        else:
-            os._exit(_command(main, *json.loads(request)))
+    for name in ("aerbench.report.run_text", "aerbench.models.chat", "genai_prices.data"):
+        import_module(name)
+    with tempfile.TemporaryDirectory() as folder:
+        carry_out(plan_run("worlds", arms_of(["nothing"]), level=0, options={"family": "closed"}), folder)
 
 
 def _command(main, args, cwd, environment, folder):

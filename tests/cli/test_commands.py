@@ -6,7 +6,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from bench import aer, aer_json, sim_task
+from bench import QUICK_SUITE, aer, aer_json, sim_task
 
 from aerbench.suites import SUITES
 
@@ -24,9 +24,9 @@ def test_generated_tasks_have_two_halves_and_a_solution_that_scores_1(tmp_path):
 
 def test_a_larger_count_extends_a_smaller_one(tmp_path):
     def names(count):
-        return aer_json(
-            "generate", "sim", "--level", 0, "--count", count, "--secret", "s", "--out", tmp_path
-        )["tasks"]
+        return aer_json("generate", *QUICK_SUITE, "--count", count, "--secret", "s", "--out", tmp_path)[
+            "tasks"
+        ]
 
     assert names(1) == names(2)[:1]
 
@@ -49,7 +49,7 @@ def test_a_grade_reads_as_a_table_with_its_problems(tmp_path):
         ("generate sim --level 9 --out out", "no level 9. Choose from 0, 1, 2."),
         ("generate sim --count 0 --out out", "Give 1 or more"),
         ("generate sim --secret= --out out", "the secret is empty"),
-        ("generate sim --level 0 --out file/under", "Not a directory"),
+        ("generate worlds --level 0 --out file/under", "Not a directory"),
         ("generate sim", "Missing option '--out'"),
         ("generate sim --level two --out out", "Invalid value for '--level'"),
         ("grade full full", "is not a task"),

@@ -1,11 +1,11 @@
 import json
 import math
-import os
 import signal
 import subprocess
 import threading
 
 import pytest
+import warm_aer
 from bench import AER, SPEC, aer, aer_json, rows, sim_task
 from providers import KEY, KEY_VARIABLES, Says, Stall, bash, error, in_turn, serve
 
@@ -150,7 +150,7 @@ def test_a_key_in_an_agents_command_is_refused(line, tmp_path):
     assert KEY not in done.stderr
 
 
-def test_a_killed_episode_goes_on_from_its_checkpoint(line, tmp_path):
+def test_a_killed_episode_goes_on_from_its_checkpoint(line, tmp_path, monkeypatch):
     reached, killed = threading.Event(), threading.Event()
     first = in_turn(
         bash("./target new a; echo kept > note; chmod +x note; : >shut; chmod 0 shut", text="\ud83d"),
@@ -165,11 +165,10 @@ def test_a_killed_episode_goes_on_from_its_checkpoint(line, tmp_path):
         return Says("Too late.")
 
     with serve(script) as server:
-        with subprocess.Popen(
-            [AER, *line(server)], env={**os.environ, "AER_CHECKPOINT_SECONDS": "0"}
-        ) as driver:
+        monkeypatch.setenv("AER_CHECKPOINT_SECONDS", "0")
+        with warm_aer.killed(*line(server)):
             assert reached.wait(120)
-            driver.kill()
+        monkeypatch.delenv("AER_CHECKPOINT_SECONDS")
         killed.set()
     with serve(
         in_turn(bash("test -x note && tr a-z A-Z < note; ./target show a; ./evidence"), Says("Done."))

@@ -7,7 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from bench import AER, SPEC, aer, aer_json, rows, sim_task, wait_until
+from bench import AER, QUICK_SUITE, SPEC, aer, aer_json, rows, sim_task, wait_until
+from warm_aer import killed
 
 from aerbench.api.running import arms_of, plan_run
 from aerbench.api.studying import carry_out
@@ -37,9 +38,8 @@ def test_a_run_that_is_killed_again_and_again_ends_with_the_same_scores(tmp_path
     run, finished = tmp_path / "run", {}
     line = ["run", "sim", "--level", "0", "--secret", "again", "--trials", "8", *agent, "--out", run]
     for moment in (run.joinpath("run.json").exists, lambda: ledgers(run), lambda: len(ledgers(run)) > 3):
-        with subprocess.Popen([AER, *line], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as driver:
+        with killed(*line):
             wait_until(moment)
-            driver.kill()
         assert finished.items() <= ledgers(run).items()
         finished = ledgers(run)
     aer_json(*line)
@@ -108,7 +108,7 @@ def test_an_arm_that_is_mended_loses_its_episodes_without_a_score(tmp_path):
 
 
 def test_a_fresh_secret_is_kept_for_the_resume(tmp_path):
-    line = ["run", "sim", "--level", 0, "--agent", "nothing", "--out", tmp_path]
+    line = ["run", *QUICK_SUITE, "--agent", "nothing", "--out", tmp_path]
     assert aer_json(*line) == aer_json(*line, "--jobs", 1)
 
 
@@ -130,14 +130,11 @@ def test_a_changed_definition_is_refused_with_the_difference(tmp_path, change, m
 
 def test_a_second_process_on_the_same_folder_is_refused(tmp_path):
     line = ["run", sim_task(0).save(tmp_path), "--agent-cmd", "sleep 120", "--out", tmp_path / "run"]
-    with subprocess.Popen([AER, *line], stderr=subprocess.DEVNULL) as first:
-        try:
-            wait_until(lambda: list(tmp_path.glob("run/private/work/*/ledger.jsonl")))
-            second = aer(*line)
-            assert (second.returncode, first.poll()) == (2, None)
-            assert "another aer is working" in second.stderr
-        finally:
-            first.kill()
+    with killed(*line):
+        wait_until(lambda: list(tmp_path.glob("run/private/work/*/ledger.jsonl")))
+        second = aer(*line)
+    assert second.returncode == 2
+    assert "another aer is working" in second.stderr
 
 
 def test_a_study_leaves_its_verdicts_and_a_dry_run_leaves_nothing(tmp_path):

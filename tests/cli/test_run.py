@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-from bench import AER, SPEC, aer, aer_json, rows, sim_task, wait_until
+from bench import AER, QUICK_SUITE, SPEC, aer, aer_json, quickly_graded, rows, sim_task, wait_until
 
 import aerbench
 from aerbench.core.files import read_tree, write_tree
@@ -16,6 +16,7 @@ from aerbench.core.ledger import read_ledger
 from aerbench.core.task import Task
 
 SECRET = "canary-4f9a2c"
+TRIVIAL = [f"--agent={name}" for name in ("nothing", "random", "memoriser", "static")]
 
 
 def agent_output(run):
@@ -25,7 +26,7 @@ def agent_output(run):
 
 @pytest.fixture
 def tasks(tmp_path):
-    return sim_task(0).save(tmp_path / "tasks").parent
+    return quickly_graded(sim_task(0)).save(tmp_path / "tasks").parent
 
 
 @pytest.fixture
@@ -34,13 +35,44 @@ def answer(tmp_path):
     return tmp_path / "my agent"
 
 
-@pytest.mark.parametrize("level", [0, 2])
-def test_the_trivial_agents_are_at_the_floor(tmp_path, level):
-    agents = [f"--agent={name}" for name in ("nothing", "random", "memoriser", "static")]
-    done = aer_json("run", sim_task(level).save(tmp_path), "--out", tmp_path / "run", *agents)
-    assert [arm["outcomes"] for arm in done["arms"]] == [{"gave_up": 1}] + [{"submitted": 1}] * 3
-    assert max(arm["score"] for arm in done["arms"]) <= 0.05
-    assert {row["actions"] for row in rows(tmp_path / "run")} == {"0"}
+@pytest.fixture(scope="module")
+def hard_run(tmp_path_factory):
+    """The trivial agents on a level 2 task: its folder, and what was printed."""
+    run = tmp_path_factory.mktemp("hard")
+    done = aer("run", "sim", *TRIVIAL, "--secret", SECRET, "--out", run, "--json")
+    assert done.returncode == 0, done.stderr
+    return run, done.stdout
+
+
+def assert_at_the_floor(run, arms):
+    assert [arm["outcomes"] for arm in arms] == [{"gave_up": 1}] + [{"submitted": 1}] * 3
+    assert max(arm["score"] for arm in arms) <= 0.05
+    assert {row["actions"] for row in rows(run)} == {"0"}
+
+
+def test_the_trivial_agents_are_at_the_floor_of_level_0(tmp_path):
+    done = aer_json("run", sim_task(0).save(tmp_path), "--out", tmp_path / "run", *TRIVIAL)
+    assert_at_the_floor(tmp_path / "run", done["arms"])
+
+
+def test_the_trivial_agents_are_at_the_floor_of_level_2(hard_run):
+    run, printed = hard_run
+    assert_at_the_floor(run, json.loads(printed)["arms"])
+
+
+def test_only_the_private_folder_holds_the_secret_or_a_truth(hard_run):
+    run, printed = hard_run
+    files = read_tree(run).files
+    shared = (
+        b"".join(data for name, data in files.items() if not name.startswith("private/")) + printed.encode()
+    )
+    (folder,) = (run / "private/tasks").iterdir()
+    changes = json.loads(Task.load(folder).private["world.json"])["mutations"]
+    truths = [each["change"] for each in changes if each["kind"] == "decoy" or "luck *" in each["change"]]
+    assert files["private/secret"] == SECRET.encode()
+    assert truths
+    assert not any(truth.split(" -> ")[-1].encode() in shared for truth in [SECRET, *truths])
+    assert (run / "private").stat().st_mode & 0o077 == 0
 
 
 @pytest.mark.parametrize("level", [0, 1])
@@ -52,9 +84,9 @@ def test_the_investigator_recovers_the_program_within_the_default_budget(tmp_pat
     assert arm["score"] >= 0.8
 
 
-def test_the_investigator_is_at_the_floor_without_actions(tmp_path, tasks):
+def test_the_investigator_is_at_the_floor_without_actions(tmp_path):
     options = ["--max-actions", 0, "--out", tmp_path / "run"]
-    (arm,) = aer_json("run", tasks, "--agent", "investigator", *options)["arms"]
+    (arm,) = aer_json("run", sim_task(0).save(tmp_path), "--agent", "investigator", *options)["arms"]
     assert arm["score"] <= 0.05
 
 
@@ -135,25 +167,9 @@ def test_a_mount_doesnt_show_the_private_half_of_any_task_in_the_source_folder(t
     assert agent_output(tmp_path / "run") == "searched\n"
 
 
-def test_only_the_private_folder_holds_the_secret_or_a_truth(tmp_path):
-    done = aer("run", "sim", "--agent", "memoriser", "--secret", SECRET, "--out", tmp_path, "--json")
-    files = read_tree(tmp_path).files
-    shared = (
-        b"".join(data for name, data in files.items() if not name.startswith("private/"))
-        + done.stdout.encode()
-    )
-    (folder,) = (tmp_path / "private/tasks").iterdir()
-    changes = json.loads(Task.load(folder).private["world.json"])["mutations"]
-    truths = [each["change"] for each in changes if each["kind"] == "decoy" or "luck *" in each["change"]]
-    assert files["private/secret"] == SECRET.encode()
-    assert truths
-    assert not any(truth.split(" -> ")[-1].encode() in shared for truth in [SECRET, *truths])
-    assert (tmp_path / "private").stat().st_mode & 0o077 == 0
-
-
 def test_a_given_secret_repeats_the_run_and_is_marked_and_a_fresh_one_doesnt(tmp_path):
     def run(name, *secret):
-        done = aer_json("run", "sim", "--level", 0, "--agent", "nothing", "--out", tmp_path / name, *secret)
+        done = aer_json("run", *QUICK_SUITE, "--agent", "nothing", "--out", tmp_path / name, *secret)
         assert (
             json.loads((tmp_path / name / "run.json").read_text())["repeatable"]
             == done["repeatable"]

@@ -1,13 +1,12 @@
 """Series, forks and typed tools from a shell, on a real world."""
 
 import json
-import signal
-import subprocess
 from dataclasses import replace
 from functools import cache
 
 import pytest
-from bench import AER, aer, aer_json, rows, wait_until
+from bench import aer, aer_json, rows, wait_until
+from warm_aer import killed
 
 from aerbench.core.budget import BudgetChange
 from aerbench.core.errors import InputError
@@ -95,9 +94,8 @@ def test_a_killed_series_resumes_at_its_episode(tmp_path):
     def so_far():
         return b"".join(path.read_bytes() for path in run.glob(f"private/work/*/{LEDGER}"))
 
-    with subprocess.Popen([AER, *map(str, line)], stderr=subprocess.DEVNULL) as driver:
+    with killed(*line):
         wait_until(lambda: so_far().count(b'"kind":"action"') == 2)
-        driver.send_signal(signal.SIGKILL)
     first_episode = so_far().partition(b'"next_episode"')[0]
     hold.unlink()
     aer_json(*line)

@@ -1,6 +1,5 @@
 """The report, in Chromium."""
 
-import os
 import shutil
 
 import pytest
@@ -119,20 +118,14 @@ def test_the_list_pages_filters_and_sorts(show, run):
     assert page.inner_text("#shown") == "No episode matches."
 
 
-def test_a_real_episode_shows_its_turns_commands_and_actions(show, run):
+def test_a_real_episode_shows_its_turns_commands_and_actions(show, run, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
     script = in_turn(
         bash("./target new a.sav", reasoning="Try a new game.", input_tokens=1234), Says("Done.")
     )
     with serve(script) as server:
         model = ("--agent", "shell", "--model", "openai/x", "--base-url", f"{server.url}/v1")
-        done = aer(
-            "run",
-            sim_task(0).save(run.parent),
-            *model,
-            "--out",
-            run,
-            env={**os.environ, "OPENAI_API_KEY": KEY},
-        )
+        done = aer("run", sim_task(0).save(run.parent), *model, "--out", run)
     assert (run / "report.html").is_file(), done.stderr
     page = show(run)
     assert page.locator(".event").count() == 0
