@@ -109,7 +109,8 @@ class Boiler:
         ]
 
     def ordinary(self, examiner, stream):
-        return [run(examiner.file({"heat": 10}), [act] * MAX_ACTS) for act in ACTS]
+        runs = [run(examiner.file({"heat": 10}), [act] * MAX_ACTS) for act in ACTS]
+        return [(range(len(examiner.world.blueprint.rules)), runs)]
 
     def experiments(self, examiner, stream, rule):
         while True:

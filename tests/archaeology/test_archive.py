@@ -178,7 +178,7 @@ def test_the_methods_of_level_2_alone_hold_64_bits_of_secret() -> None:
     def parameters(design: Design) -> list[object]:
         return [value for method in design.methods for value in (method.code, *astuple(method.codec))]
 
-    draws = [parameters(drawn_design(FULL, stream(secret))) for secret in range(300)]
+    draws = [parameters(drawn_design(FULL, (), stream(secret))) for secret in range(300)]
     # A parameter is worth the surprise of its commonest value, which a sample understates.
     assert sum(log2(len(draws) / max(Counter(column).values())) for column in zip(*draws, strict=True)) >= 64
 

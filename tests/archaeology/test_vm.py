@@ -63,11 +63,11 @@ def test_the_levels_add_a_hidden_flag_and_then_the_whole_machine():
     ]
     assert hidden == [set(), {"carry"}, {"carry", "stack", "depth", "latch_1"}]
     assert [world(0, level).checksum is not None for level in (0, 1, 2)] == [False, False, True]
-    assert len(opcode_numbers(FAMILY.base(Settings(2)).blueprint)) >= 24
+    assert len(opcode_numbers(FAMILY.base(Settings(2)).own_rules)) >= 24
 
 
 def test_the_top_scale_gives_most_numbers_an_opcode_of_their_own():
-    numbers = list(opcode_numbers(world(0, scale=10).blueprint).values())
+    numbers = list(opcode_numbers(world(0, scale=10).own_rules).values())
     assert len(set(numbers)) == len(numbers) > 230
 
 
@@ -89,7 +89,7 @@ def test_every_class_of_mutation_occurs():
 
 def test_the_opcode_numbers_alone_hold_64_bits():
     """Each number is drawn apart from the others, so the logarithms of the values seen add up to a lower bound."""
-    tables = [opcode_numbers(world(secret).blueprint).values() for secret in range(12)]
+    tables = [opcode_numbers(world(secret).own_rules).values() for secret in range(12)]
     assert sum(math.log2(len(set(numbers))) for numbers in zip(*tables, strict=True)) >= 64
 
 
@@ -97,7 +97,7 @@ def test_a_run_that_never_halts_is_cut_at_the_step_limit():
     examiner = Examiner(world(0), Settings(2))
     blueprint = examiner.world.blueprint
     out = next(
-        op for index, op in opcode_numbers(blueprint).items() if blueprint.rules[index].name == "op_out"
+        op for index, op in opcode_numbers(blueprint.rules).items() if blueprint.rules[index].name == "op_out"
     )
     endless = Encoding.of(blueprint).instruction(out) * 64
     assert len(outputs(examiner.observe(running(endless, examiner.file({}), 256)))) == 256

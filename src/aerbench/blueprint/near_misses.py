@@ -16,7 +16,7 @@ from aerbench.blueprint.interplay import Interplay
 from aerbench.blueprint.library import attempt, field_label
 from aerbench.blueprint.model import Blueprint, Field
 from aerbench.blueprint.program import Program
-from aerbench.blueprint.slips import Slip, Slips
+from aerbench.blueprint.slips import Node, Slip, Slips
 from aerbench.blueprint.source import parse_expression
 from aerbench.blueprint.variants import Variant
 
@@ -37,6 +37,13 @@ def moves(program: Program, interplay: Interplay) -> Iterator[Variant]:
     return _Maker(program, interplay).of_order()
 
 
+def rule_slips(program: Program, interplay: Interplay) -> Iterator[tuple[int, ast.If]]:
+    """The mistakes in each rule's own text, as code that hasn't been checked, with the rule's index."""
+    maker = _Maker(program, interplay)
+    for index, code in enumerate(interplay.code):
+        yield from ((index, slip.whole) for slip in maker.slips(code))
+
+
 class _Maker:
     def __init__(self, program: Program, interplay: Interplay) -> None:
         self._program = program
@@ -50,7 +57,7 @@ class _Maker:
             alike[field.offset is None, field.count is None, field.role == "checksum"].append(field.name)
         self._neighbours = {a: b for names in alike.values() for a, b in _next_of(names).items()}
 
-    def _slips(self, code: ast.AST, own: Sequence[str] = ()) -> Iterator[Slip[ast.AST]]:
+    def slips(self, code: Node, own: Sequence[str] = ()) -> Iterator[Slip[Node]]:
         """`own` are parameters, which hide fields of the same names."""
         stored = [
             node.id
@@ -65,12 +72,9 @@ class _Maker:
     def of_rule(self, index: int) -> Iterator[Variant]:
         rule, code = self._blueprint.rules[index], self._interplay.code[index]
         never = ast.If(ast.Constant(False, lineno=1), code.body, [])
-        losses: list[Slip[ast.AST]] = (
-            [] if isinstance(code.test, ast.Constant) else [Slip(never, code.test, never.test)]
-        )
-        for slip in (*losses, *self._slips(code)):
+        losses = [] if isinstance(code.test, ast.Constant) else [Slip(never, code.test, never.test)]
+        for slip in (*losses, *self.slips(code)):
             new = slip.whole
-            assert isinstance(new, ast.If)
             checked = attempt(partial(check_parsed_rule, self._library, rule, index, new.test, new.body))
             if not isinstance(checked, Flaw) and checked.rule:
                 rebuilt = partial(self._with_rule, index, new)
@@ -120,8 +124,7 @@ class _Maker:
             if not isinstance(node, ast.FunctionDef) or not (rules or instances & program.codec_calls):
                 continue
             outside = bool(instances & program.beside_rules.calls)
-            for slip in self._slips(node, [each.arg for each in node.args.args]):
-                assert isinstance(slip.whole, ast.FunctionDef)
+            for slip in self.slips(node, [each.arg for each in node.args.args]):
                 functions = attempt(partial(self._library.rechecked, slip.whole))
                 if not isinstance(functions, Flaw):
                     rebuilt = partial(self._with_function, piece.text, slip.whole)

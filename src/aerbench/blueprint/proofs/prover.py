@@ -51,7 +51,7 @@ class Prover:
             failed = next((each for each in questions if not self._holds(variant, each)), None)
             if failed is None:
                 return Verdict(equivalent=True)
-            if self._remembered or self._loose:
+            if self._loose or self._remembered.intersection(self._program.variables_of(failed)):
                 return self._unrolled(variant)
             return Verdict(witnesses=self._one_step(variant, failed))
         except GaveUp as reason:
@@ -148,6 +148,16 @@ class Prover:
         for command, rules in self._program.commands.items() if self._sealed else ():
             situation = self._situation(any_step=True)
             truth = situation.begin()
-            situation.step(truth, command, rules)
+            situation.step(truth, command, list(self._opening(rules)))
             found |= situation.free_in(truth) & self._sealed
         return found
+
+    def _opening(self, rules: Sequence[int]) -> Iterator[int]:
+        """The rules before the first that plainly remembers. What they don't overwrite counts as remembered,
+        which errs on the safe side and spares the solver the rest."""
+        written: set[str] = set()
+        for index in rules:
+            if self._program.reads(index) & self._program.writes(index) & self._sealed - written:
+                return
+            written |= self._program.writes(index)
+            yield index

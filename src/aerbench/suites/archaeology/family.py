@@ -64,9 +64,9 @@ class Family(Hashable, Protocol):
 
     # The certificate.
 
-    def ordinary(self, examiner: Examiner, stream: Stream) -> list[Invocation]:
-        """Runs that anybody would try first, well within the action budget. Each rule must show in one of them,
-        once at most two fields of its subject are pushed to an extreme."""
+    def ordinary(self, examiner: Examiner, stream: Stream) -> list[tuple[range, list[Invocation]]]:
+        """Runs that anybody would try first, well within the action budget, in groups with the rules that they
+        are for. Each rule must show in one of its runs, once at most two fields are pushed to an extreme."""
 
     def experiments(self, examiner: Examiner, stream: Stream, rule: int | None) -> Iterator[Invocation]:
         """Endless varied runs that bear on the rule with this index, or on anything. Near misses are sought there."""

@@ -20,6 +20,7 @@ from aerbench.suites.archaeology import check
 from aerbench.suites.archaeology.answers import answer_of
 from aerbench.suites.archaeology.certificate.issuing import SOLUTION, issue
 from aerbench.suites.archaeology.certificate.mutants import Hunt, Tally
+from aerbench.suites.archaeology.circuit.model import FIRST_LEVEL
 from aerbench.suites.archaeology.examiner import Examiner
 from aerbench.suites.archaeology.family import Family
 from aerbench.suites.archaeology.grading import reimplementation
@@ -58,7 +59,9 @@ def _draw(family: Family, card: Card, key: Key) -> tuple[Task, Certificate]:
         compiling = pool.submit(compile_c, truth.to_c())
         tests, tally = _hidden_tests(family, examiner, key)
         grader = _crediting_only_finds(Grader(family, truth, tests), [] if settings.base else [base])
-        guess = build(family.mutated(settings, key.stream("guess")).blueprint)
+        # A guessed circuit would cost seconds to draw, and earn nothing on a guessed layout.
+        plain = replace(settings, level=min(settings.level, FIRST_LEVEL - 1))
+        guess = build(family.mutated(plain, key.stream("guess")).blueprint)
         solution = answer_of(truth)
         scores = {
             SOLUTION: grader.score_of(truth, read_spec(solution, family.commands)),

@@ -1,9 +1,10 @@
 """One version of a program: its blueprint, and what the generator knows beyond that."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from aerbench.blueprint import Blueprint, Field
+from aerbench.blueprint import Blueprint, Field, Rule
+from aerbench.suites.archaeology.circuit.model import NO_CIRCUITS, Circuitry
 
 Domain = tuple[str, ...] | int
 """What an input may be: one of these words, or any bytes up to this many."""
@@ -32,6 +33,12 @@ class World:
     mutations: tuple[Mutation, ...] = ()
     details: str = ""
     """What else the family needs to make its tests, in a form of its own."""
+    circuitry: Circuitry = NO_CIRCUITS
+
+    @property
+    def own_rules(self) -> tuple[Rule, ...]:
+        """Those that come before the circuits'."""
+        return self.blueprint.rules[: len(self.blueprint.rules) - len(self.circuitry.rules)]
 
     def values(self, name: str) -> range:
         low, high = self.ends[name]
@@ -54,6 +61,20 @@ class World:
     def content_mask(self) -> int:
         """Every bit of a file but the checksum's."""
         return ~(self.checksum.mask if self.checksum else 0)
+
+
+def with_circuitry(world: World, circuitry: Circuitry) -> World:
+    """The world has laid out the circuits' stored fields among its own. This adds the rest."""
+    own = world.blueprint
+    new = [Mutation("new rule", rule.name, f"{rule.when}: {rule.do}") for rule in circuitry.rules]
+    new += [Mutation("hidden state", field.name, f"sealed, from {field.start}") for field in circuitry.sealed]
+    return replace(
+        world,
+        blueprint=replace(own, fields=own.fields + circuitry.sealed, rules=own.rules + circuitry.rules),
+        ends={**world.ends, **circuitry.ends},
+        mutations=world.mutations and (*world.mutations, *new),
+        circuitry=circuitry,
+    )
 
 
 def ends_of(ranges: Mapping[str, range]) -> dict[str, tuple[int, int]]:

@@ -68,9 +68,9 @@ class Design:
         return ["members", *["alignment"] * (self.alignment > 1), *["directory"] * bool(self.directory_sum)]
 
 
-def base_design(settings: Settings) -> Design:
+def base_design(settings: Settings, hosted: Sequence[Field] = ()) -> Design:
     full, alignment = settings.level >= FULL_LEVEL, 4 if settings.level else 1
-    layout = laid_out(header_fields(settings), entry_fields(settings), alignment)
+    layout = laid_out([*header_fields(settings), *hosted], entry_fields(settings), alignment)
     kinds = [(kind, copy) for copy in range(1, settings.scale + 1) for kind in KINDS[: settings.level + 1]]
     methods = [
         Method(kind.kind + (str(copy) if copy > 1 else ""), code, kind.base())

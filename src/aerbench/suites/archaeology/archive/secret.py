@@ -1,6 +1,6 @@
 """What a secret does to the format."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from aerbench.blueprint import Field
@@ -30,13 +30,13 @@ _MEASURES = ("members", "sizes", "lengths", "offsets")
 _DECOY_SOURCES = ("len(data)", "len(name)", "(data[0] if data else 0)", "(data[-1] if data else 0)")
 
 
-def drawn_design(settings: Settings, stream: Stream) -> Design:
+def drawn_design(settings: Settings, hosted: Sequence[Field], stream: Stream) -> Design:
     base, full = base_design(settings), settings.level >= FULL_LEVEL
     decoys = tuple(_decoy(number, stream) for number in range(1, 2 * settings.scale * full + 1))
     columns = [*entry_fields(settings), *(Field(decoy.name, role="decoy") for decoy in decoys)]
     header, entry = (
         stream.shuffled([_stored(field, stream, encoded=settings.level > 0) for field in fields])
-        for fields in (header_fields(settings), columns)
+        for fields in ([*header_fields(settings), *hosted], columns)
     )
     alignment = stream.choice(_ALIGNMENTS) if settings.level else 1
     layout = laid_out(header, entry, alignment, stream)

@@ -15,7 +15,7 @@ _KINDS: dict[str, Kind] = {"longest": "boundary", "farthest": "boundary", "wides
 
 
 def unpack_behaviours(shop: Workshop) -> Iterator[Behaviour]:
-    for rule, method in zip(shop.examiner.world.blueprint.rules[1:], shop.design.methods, strict=True):
+    for rule, method in zip(shop.examiner.world.own_rules[1:], shop.design.methods, strict=True):
         for part in method.codec.parts:
             kind = _KINDS.get(part.split()[0], "mutation")
             members = [shop.coded(method, part) for _ in range(1 if kind == "boundary" else _RECORDS)]

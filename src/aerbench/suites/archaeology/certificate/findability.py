@@ -1,6 +1,6 @@
 """Whether each rule shows in ordinary play, or once at most two fields are pushed to an extreme."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations, product
 
 from aerbench.blueprint.interplay import Interplay
@@ -14,27 +14,31 @@ _MOST_PUSHED = 2
 
 
 def unfindable(family: Family, examiner: Examiner, stream: Stream, actions: int | None) -> Iterator[str]:
-    ordinary = family.ordinary(examiner, stream)
-    if actions is not None and len(ordinary) > actions // 2:
-        yield f"ordinary play takes {len(ordinary):,} actions, which is over half the budget"
-    glance = Glance(family, examiner)
-    plays = list(map(glance.start, ordinary))
-    interplay = Interplay(examiner.program)
-    settled = [glance.after_first_step(play, interplay.selectors) for play in plays]
-    for index, rule in enumerate(examiner.world.blueprint.rules):
-        near: list[Start] = []
-        far: list[Start] = []
-        for play, selected in zip(plays, settled, strict=True):
-            if any(step.command == rule.command for step in play.steps):
-                (far if interplay.is_ruled_out(index, selected) else near).append(play)
-        tries = (
-            (play, pushed) for some in (near, far) for pushed in _pushes(examiner, index) for play in some
-        )
-        runs = (
-            glance.edited(play, pushed) for play, pushed in tries if glance.may_matter(index, play, pushed)
-        )
-        if not any(_shows(examiner, index, run) for run in runs):
-            yield f"rule {rule.name} can't be found: neither ordinary play nor two fields at an extreme show it"
+    groups = family.ordinary(examiner, stream)
+    if actions is not None and (cost := sum(len(runs) for _, runs in groups)) > actions // 2:
+        yield f"ordinary play takes {cost:,} actions, which is over half the budget"
+    glance, interplay = Glance(family, examiner), Interplay(examiner.program)
+    for indices, runs in groups:
+        plays = list(map(glance.start, runs))
+        settled = [glance.after_first_step(play, interplay.selectors) for play in plays]
+        for index in indices:
+            rule = examiner.world.blueprint.rules[index]
+            near: list[Start] = []
+            far: list[Start] = []
+            for play, selected in zip(plays, settled, strict=True):
+                if any(step.command == rule.command for step in play.steps):
+                    is_far = play.is_one_step and interplay.is_ruled_out(index, selected)
+                    (far if is_far else near).append(play)
+            if not any(_is_found(examiner, glance, index, some) for some in (near, far)):
+                yield f"rule {rule.name} can't be found: neither ordinary play nor two fields at an extreme show it"
+
+
+def _is_found(examiner: Examiner, glance: Glance, index: int, plays: Sequence[Start]) -> bool:
+    return any(
+        glance.may_matter(index, play, pushed) and _shows(examiner, index, glance.edited(play, pushed))
+        for pushed in _pushes(examiner, index)
+        for play in plays
+    )
 
 
 def _pushes(examiner: Examiner, index: int) -> Iterator[Values]:

@@ -42,6 +42,7 @@ class Hunt:
         self._family = family
         self._examiner = examiner
         self._rules = examiner.world.blueprint.rules
+        self._first_in_circuit = len(examiner.world.own_rules)
         self._referee = Referee(family, examiner.program, examiner.cases)
         self._interplay = Interplay(examiner.program)
         self._glance = Glance(family, examiner)
@@ -141,7 +142,9 @@ class Hunt:
         owners = [self._own[self._rules[index].name] for index in variant.rules]
         key: object
         names: Iterable[str]
-        if variant.order:
+        if variant.order and variant.rules[0] >= self._first_in_circuit:
+            key, names = variant.rules[:1], owners[0]
+        elif variant.order:
             key, names = FINE_POINTS, [FINE_POINTS]
         elif variant.outside_rules or not all(owners):
             key, names = None, reversed(self._behaviours)

@@ -70,7 +70,7 @@ class Prober:
         self._examiner = examiner
         self._stream = stream
         self._world = examiner.world
-        self._rules = examiner.world.blueprint.rules
+        self._rules = examiner.world.own_rules
         self._shapes = [shape_of(rule) for rule in self._rules]
         self._silent: dict[int, list[Region]] = {}
 

@@ -74,7 +74,7 @@ def run_in(examiner: Examiner, stream: Stream, command: str, region: Region) -> 
 def _share_runs(examiner: Examiner, prober: Prober, stale: Sequence[Rule]) -> list[_Shared]:
     runs: list[_Shared] = []
     earlier = {rule.name: rule for rule in stale}
-    for index, rule in enumerate(examiner.world.blueprint.rules):
+    for index, rule in enumerate(examiner.world.own_rules):
         for kind, region in prober.regions(index, earlier.get(rule.name)):
             for run in runs:
                 if run.command == rule.command and index not in run.rules and region.meets(run.region):

@@ -6,13 +6,15 @@ from dataclasses import dataclass, replace
 from aerbench.blueprint import Blueprint, Field
 from aerbench.core.keys import Stream
 from aerbench.core.task import Settings
+from aerbench.suites.archaeology.circuit.drawing import draw_circuitry, example_circuitry
+from aerbench.suites.archaeology.circuit.model import Circuitry, Site
 from aerbench.suites.archaeology.mutations.checksums import PLAIN_SUM, Checksum, draw_checksum
 from aerbench.suites.archaeology.mutations.decoys import draw_decoys
 from aerbench.suites.archaeology.mutations.layout import lay_out, mutate_storage, permute
 from aerbench.suites.archaeology.mutations.rules import mutate_limits, mutate_rules, other_value
 from aerbench.suites.archaeology.sim.design import Design, base_design
 from aerbench.suites.archaeology.templates import render
-from aerbench.suites.archaeology.world import Mutation, World, ends_of
+from aerbench.suites.archaeology.world import Mutation, World, ends_of, with_circuitry
 
 MAX_MONTHS = 12
 """In one run, so that one action can't do the work of many."""
@@ -32,10 +34,14 @@ class _Format:
 
 def base_world(settings: Settings) -> World:
     design = base_design(settings.level, settings.scale)
+    circuitry = example_circuitry(_site(design), settings)
+    design = _hosting(design, circuitry)
     fields, end = lay_out([(field,) for field in design.fields], _FIRST_OFFSET)
     checksum = PLAIN_SUM if settings.level >= _CHECKSUM_LEVEL else None
     blank = (SIGNATURE + b"\x01").ljust(end + (_CHECKSUM_BYTES if checksum else 0), b"\0")
-    return _assemble(design, _Format(fields, blank, checksum, _checksum_field(end)), ())
+    return with_circuitry(
+        _assemble(design, _Format(fields, blank, checksum, _checksum_field(end)), ()), circuitry
+    )
 
 
 def mutated_world(settings: Settings, stream: Stream) -> World:
@@ -44,8 +50,20 @@ def mutated_world(settings: Settings, stream: Stream) -> World:
     if full:
         design, added = _with_decoys(design, stream)
         mutations += added
+    circuitry = draw_circuitry(_site(design), settings, stream)
+    design = _hosting(design, circuitry)
     file_format, changes = _mutated_format(design, stream, full=full)
-    return _assemble(design, file_format, (*mutations, *changes))
+    return with_circuitry(_assemble(design, file_format, (*mutations, *changes)), circuitry)
+
+
+def _site(design: Design) -> Site:
+    """The gauges are her standing in six quarters of the town."""
+    return Site("month", "plan", design.plans, ("Guild", "Temple", "Guard", "Market", "Academy", "Manor"))
+
+
+def _hosting(design: Design, circuitry: Circuitry) -> Design:
+    ranges = {**design.fixed_ranges, **circuitry.ranges}
+    return replace(design, fields=design.fields + circuitry.stored, fixed_ranges=ranges)
 
 
 def _mutated_design(design: Design, stream: Stream, *, operators: bool) -> tuple[Design, list[Mutation]]:

@@ -23,7 +23,7 @@ class Assembler:
     def __init__(self, world: World) -> None:
         rules = world.blueprint.rules
         self._encoding = Encoding.of(world.blueprint)
-        self._numbers = {rules[index].name: op for index, op in opcode_numbers(world.blueprint).items()}
+        self._numbers = {rules[index].name: op for index, op in opcode_numbers(world.own_rules).items()}
         self._changes = {(mutation.kind, mutation.subject) for mutation in world.mutations}
 
     def assemble(self, listing: str) -> bytes:

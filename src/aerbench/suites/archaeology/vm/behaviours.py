@@ -55,7 +55,9 @@ def _any_program(examiner: Examiner, stream: Stream) -> bytes:
     """Of a few opcodes, so that one wrong opcode seldom spoils it, and without `halt`, so that it goes far."""
     blueprint = examiner.world.blueprint
     going = [
-        op for index, op in opcode_numbers(blueprint).items() if blueprint.rules[index].name != "op_halt"
+        op
+        for index, op in opcode_numbers(examiner.world.own_rules).items()
+        if blueprint.rules[index].name != "op_halt"
     ]
     ops, encoding = stream.sample(going, _OPCODES_IN_A_PROGRAM), Encoding.of(blueprint)
     return b"".join(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from aerbench.blueprint import Blueprint
+from aerbench.blueprint import Blueprint, Rule
 from aerbench.blueprint.model import Order
 
 WORD_BYTES = 4
@@ -50,7 +50,7 @@ class Encoding:
 BASE_ENCODING = Encoding.packed(list(PARTS), "little")
 
 
-def opcode_numbers(blueprint: Blueprint) -> dict[int, int]:
+def opcode_numbers(rules: Sequence[Rule]) -> dict[int, int]:
     """By the index of each opcode's rule."""
-    found = (re.match(r"op == (\d+)", rule.when) for rule in blueprint.rules)
+    found = (re.match(r"op == (\d+)", rule.when) for rule in rules)
     return {index: int(match[1]) for index, match in enumerate(found) if match}

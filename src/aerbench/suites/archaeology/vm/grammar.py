@@ -18,7 +18,7 @@ _COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 
 def drawn_count(settings: Settings) -> int:
     full = settings.level >= FULL_LEVEL
-    return _FIRST_DRAWN * full + _DRAWN_PER_SCALE[settings.level] * (settings.scale - 1)
+    return _FIRST_DRAWN * full + _DRAWN_PER_SCALE[min(settings.level, FULL_LEVEL)] * (settings.scale - 1)
 
 
 def latches(settings: Settings) -> list[Variable]:

@@ -36,7 +36,7 @@ class Prober:
         self._stream = stream
         self._encoding = Encoding.of(examiner.world.blueprint)
         self._variables = examiner.world.variables
-        self.numbers = opcode_numbers(examiner.world.blueprint)
+        self.numbers = opcode_numbers(examiner.world.own_rules)
 
     def run(self, probe: Probe, steps: int = 1) -> Invocation:
         examiner = self._examiner

@@ -32,7 +32,7 @@ def rule_behaviours(examiner: Examiner, stream: Stream) -> Iterator[Behaviour]:
     state = _state_mask(examiner)
     yield Behaviour("idle opcodes", 1, _checks(controls, state), judged=True)
     yield Behaviour("stopping", 1, _checks([*stopped, *cut], state), judged=True)
-    for index, rule in enumerate(examiner.world.blueprint.rules):
+    for index, rule in enumerate(examiner.world.own_rules):
         if index in prober.numbers:
             yield from _opcode(examiner, prober, index, controls)
         elif index:

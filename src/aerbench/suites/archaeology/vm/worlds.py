@@ -5,24 +5,30 @@ from collections.abc import Sequence
 from aerbench.blueprint import Blueprint, Field, Rule
 from aerbench.core.keys import Stream
 from aerbench.core.task import Settings
+from aerbench.suites.archaeology.circuit.drawing import draw_circuitry, example_circuitry
+from aerbench.suites.archaeology.circuit.model import Site
 from aerbench.suites.archaeology.mutations.decoys import Decoy, draw_decoys
 from aerbench.suites.archaeology.templates import render
 from aerbench.suites.archaeology.vm.design import COMMAND, FULL_LEVEL, Design, base_design
 from aerbench.suites.archaeology.vm.encoding import MAX_INSTRUCTIONS, PARTS, WORD_BYTES
 from aerbench.suites.archaeology.vm.secret import mutated_design
 from aerbench.suites.archaeology.vm.storage import HEADER, Storage, base_storage, mutated_storage, plain_field
-from aerbench.suites.archaeology.world import Mutation, World, ends_of
+from aerbench.suites.archaeology.world import Mutation, World, ends_of, with_circuitry
 
 MAX_STEPS = 256
 """In one run. A step prints at most a line, so this bounds the output too."""
 MAX_PROGRAM_BYTES = WORD_BYTES * MAX_INSTRUCTIONS
+CUES = ("add", "sub", "xor", "mul", "and", "shl", "load", "store")
+"""The opcodes that a circuit hears. None jumps or stops."""
 _CACHED = ("pc", "status", "depth")
 
 
 def base_world(settings: Settings) -> World:
     design = base_design(settings.level)
-    storage = base_storage(list(map(plain_field, design.variables)), signed=settings.level >= FULL_LEVEL)
-    return _assemble(design, (), storage, ())
+    circuitry = example_circuitry(_site(design), settings)
+    fields = [*map(plain_field, design.variables), *circuitry.stored]
+    storage = base_storage(fields, signed=settings.level >= FULL_LEVEL)
+    return with_circuitry(_assemble(design, (), storage, ()), circuitry)
 
 
 def mutated_world(settings: Settings, stream: Stream) -> World:
@@ -32,8 +38,16 @@ def mutated_world(settings: Settings, stream: Stream) -> World:
     sources = [field for field in fields if field.name in _CACHED]
     decoys = draw_decoys(sources, design.ranges, COMMAND, stream) if full else []
     mutations += [Mutation("decoy", decoy.field.name, decoy.rule.do) for decoy in decoys]
-    storage, changes = mutated_storage([*fields, *(decoy.field for decoy in decoys)], stream, signed=full)
-    return _assemble(design, decoys, storage, (*mutations, *changes))
+    circuitry = draw_circuitry(_site(design), settings, stream)
+    fields += [*(decoy.field for decoy in decoys), *circuitry.stored]
+    storage, changes = mutated_storage(fields, stream, signed=full)
+    return with_circuitry(_assemble(design, decoys, storage, (*mutations, *changes)), circuitry)
+
+
+def _site(design: Design) -> Site:
+    """The gauges are performance counters, which no instruction can read."""
+    cues = tuple(opcode.number for opcode in design.opcodes if opcode.name in CUES)
+    return Site(COMMAND, "op", cues, ("Cycles", "Stalls", "Misses", "Flushes", "Replays", "Charge"))
 
 
 def instruction_set(design: Design) -> str:
