@@ -46,7 +46,7 @@ def test_a_grade_reads_as_a_table_with_its_problems(tmp_path):
     ("line", "message"),
     [
         ("generate chess --out out", "unknown suite 'chess'. Choose from sim, vm, archive"),
-        ("generate sim --level 9 --out out", "no level 9. Choose from 0, 1, 2."),
+        ("generate sim --level 9 --out out", "no level 9. Choose from 0, 1, 2, 3, 4, 5."),
         ("generate sim --count 0 --out out", "Give 1 or more"),
         ("generate sim --secret= --out out", "the secret is empty"),
         ("generate worlds --level 0 --out file/under", "Not a directory"),
@@ -94,7 +94,7 @@ def test_bad_input_is_one_message_and_loses_nothing(tmp_path, line, message):
 def test_list_names_the_suites_and_agents():
     listed = aer_json("list")
     assert [(suite["name"], suite["levels"]) for suite in listed["suites"]] == [
-        (name, [0, 1, 2]) for name in SUITES
+        (name, list(range(3 if name == "worlds" else 6))) for name in SUITES
     ]
     assert "tool-names" in [transform["name"] for transform in listed["transforms"]]
     assert [agent["name"] for agent in listed["agents"]] == [

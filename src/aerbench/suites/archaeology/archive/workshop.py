@@ -87,7 +87,9 @@ class Workshop:
             file += member.record
         for name, change in (changes or {}).items():
             columns[name][slot] += change
-        return self.examiner.file({**values, **columns, "members": len(members)}, bytes(file) + stream.take(3))
+        return self.examiner.file(
+            {**values, **columns, "members": len(members)}, bytes(file) + stream.take(3)
+        )
 
     def unpacking(self, members: Sequence[Member]) -> Invocation:
         return unpacking(self.crafted(members), members)
