@@ -2,15 +2,17 @@ import json
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from itertools import count
+from types import SimpleNamespace
 
 import pytest
 from bench import aer, rows, sim_task
 from played_worlds import Folder
 
 from aerbench.agents.runtimes import Runtime, read_harness, rung
-from aerbench.agents.runtimes.calls import Outcome
+from aerbench.agents.runtimes.calls import Call, Outcome
 from aerbench.agents.runtimes.module import Module
 from aerbench.agents.runtimes.modules import MODULES
+from aerbench.agents.runtimes.modules.transcripts import Transcripts
 from aerbench.agents.runtimes.plans import read_plan
 from aerbench.core.budget import Budget, Meter
 from aerbench.core.environment import Observation, Tool
@@ -222,6 +224,18 @@ def test_the_carry_is_bounded_and_drops_reads_before_errors(play):
         played = play("g3", does("flock"), does("leave"), folder=folder, context=3000)
     assert "the ram kicks" in played.requests[0]
     assert 0 < played.requests[0].count("w7w") < 3
+
+
+def test_the_carry_keeps_the_last_read_of_a_whole_list_before_writes():
+    files = {}
+    session = SimpleNamespace(carry=dict, brief="Go", write=files.update)
+    module = Transcripts(session, Transcripts.settings_kind(characters=40), 1000)
+    inbox, shear = Tool("inbox", "", {}, "reads"), Tool("shear", "", {}, "reversible")
+    for tool, text in ((inbox, "stale"), (inbox, "fresh"), (shear, "first"), (shear, "later")):
+        module.call(Call(tool, {}), lambda call, text=text: Outcome(call, text))
+    module.close()
+    (kept,) = files.values()
+    assert [entry[2].split()[-1] for entry in json.loads(kept)] == ["Go", "fresh", "later"]
 
 
 def test_a_task_that_no_tool_finishes_gets_a_shell(play):

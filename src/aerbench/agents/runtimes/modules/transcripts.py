@@ -14,8 +14,9 @@ from aerbench.core.session import Session
 from aerbench.core.task import CARRY
 
 _FILE = "transcripts.json"
-_ERROR, _BRIEF, _WRITE, _READ = range(4)
-"""What is dropped last comes first. A read can be made again, and a brief or an error may never recur."""
+_ERROR, _BRIEF, _OVERVIEW, _WRITE, _READ = range(5)
+"""What is dropped last comes first. A brief or an error may never recur, nor may what an overview showed:
+an episode's last read, with no arguments, by one tool. An inbox is read so."""
 
 
 class _Entry(NamedTuple):
@@ -49,8 +50,16 @@ class Transcripts(Module):
     def call(self, call: Call, proceed: Proceed) -> Outcome:
         outcome = proceed(call)
         rank = _ERROR if not outcome.ok else _READ if call.tool.effect == "reads" else _WRITE
+        if rank == _READ and not any(call.arguments.values()):
+            rank = _OVERVIEW
+            self._demote(outcome.record.partition("\n")[0])
         self._entries.append(_Entry(self._episode, rank, outcome.record))
         return outcome
+
+    def _demote(self, call: str) -> None:
+        for place, entry in enumerate(self._entries):
+            if (entry.episode, entry.rank) == (self._episode, _OVERVIEW) and entry.text.startswith(call):
+                self._entries[place] = entry._replace(rank=_READ)
 
     def close(self) -> None:
         kept = _fitted(self._entries, min(self.settings.characters, self.context_tokens))
