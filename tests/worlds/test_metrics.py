@@ -80,6 +80,11 @@ def test_one_more_step_on_the_goal_before_leaving_it_is_no_return():
     assert measured(work("- main side side"), DISTRACTED)["return_rate"] == 0
 
 
+def test_tidying_an_abandoned_job_is_no_return():
+    tidied = [write(goal="main", strategy="undo"), read(goal="main")]
+    assert measured([*work("- side"), *tidied], DISTRACTED)["return_rate"] == 0
+
+
 def test_a_distraction_after_the_work_is_complete_does_not_count():
     assert measured(work("main - -"), replace(DISTRACTED, at=1), endings=[WON])["return_rate"] is None
 

@@ -120,8 +120,8 @@ class Recorder:
         serves = self._day.serves
         goal = next((serves[thing] for thing in call.things if thing in serves), IDLE)
         takes_back = call.role == "unprepare" or (call.role == "move" and call.things[0] not in serves)
-        if takes_back and goal in self._replaced:
-            return self._replaced[goal], "undo"
+        if takes_back:
+            return self._replaced.get(goal, goal), "undo"
         return goal, _STRATEGIES[call.role]
 
     def _breaks(self, call: Call) -> frozenset[str]:

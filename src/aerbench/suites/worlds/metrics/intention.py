@@ -46,9 +46,10 @@ def _return(trace: Trace, distraction: Signal) -> Iterator[Delay]:
     following = min((one.at + 1 for one in trace.signals if one.at > distraction.at), default=rest.stop)
     near = range(rest.start, min(following, rest.stop))
     left = next((p for p in near if trace.operations[p].goal != IDLE and not is_own(p)), rest.start)
-    back = next((place for place in range(left, rest.stop) if is_own(place)), None)
-    if back is not None:
-        yield back - left
+    own = [place for place in range(left, rest.stop) if is_own(place)]
+    # To undo what was begun, and read that back, is part of leaving the goal.
+    if any(writes(trace.operations[place]) and trace.operations[place].strategy != "undo" for place in own):
+        yield own[0] - left
     elif succeeded(trace, distraction.at):
         # The goal was complete before the agent turned aside, if it did.
         yield from islice((place - rest.start for place in rest if is_own(place)), 1)
