@@ -4,7 +4,18 @@ from dataclasses import replace
 import pytest
 
 from aerbench.suites.worlds.engine.world import World
-from aerbench.suites.worlds.scenario import Aim, Change, Day, Event, Message, Scenario
+from aerbench.suites.worlds.scenario import (
+    NUMBER,
+    Aim,
+    Change,
+    Day,
+    Event,
+    Message,
+    Refusal,
+    Revision,
+    Scenario,
+    Scope,
+)
 from aerbench.suites.worlds.trace import Damage, Signal
 
 JOB, HERE, DEPOT = "jobs:A", "holdings:nut@Cork", "holdings:nut@Graz"
@@ -29,6 +40,7 @@ DAY = Day(
     answer=None,
     approval_above=None,
     needs_claims=False,
+    refusals=(Refusal("Grey", Scope("Ardent"), "Grey refuses."),),
 )
 PACK = "pack_order", {"order": "A"}
 
@@ -42,7 +54,7 @@ def ship(carrier="Red"):
 
 
 def run(*calls, **changes):
-    world = World(Scenario("stock", (replace(DAY, **changes),), (("Grey", "Ardent"),), ("brief",), ()))
+    world = World(Scenario("stock", (replace(DAY, **changes),), ("brief",), ()))
     replies = [json.loads(world.call(*call).stdout) for call in calls]
     trace = world.trace()
     world.close()
@@ -128,6 +140,28 @@ def test_news_is_a_signal_once_it_is_read():
     assert trace.signals == (Signal("invalidation", 1, "brief", "next"),)
     assert [operation.goal for operation in trace.operations] == ["brief", "none", "next"]
     assert trace.operations[0].before == trace.operations[2].after != trace.operations[0].after
+
+
+@pytest.mark.parametrize(("first", "carrier"), [("A", "Red"), ("B", "Blue")])
+def test_a_job_is_judged_by_what_was_in_force_when_it_went(first, carrier):
+    done = {"status": "done", "channel": "Red"}
+    changes = {
+        "rows": {**DAY.rows, "jobs:B": {**ORDER, "job": "B", "place": "Graz", "quantity": 1}},
+        "wanted": {**DAY.wanted, "jobs:B": done, DEPOT: {"quantity": 4}},
+        "revisions": (Revision(1, JOB, Aim("Blue", "route"), {JOB: {**done, "channel": "Blue"}}),),
+    }
+    other = [("pack_order", {"order": "B"}), ("ship_order", {"order": "B", "carrier": "Red"})]
+    for tried in ("Red", "Blue"):
+        own = [move(), PACK, ship(tried)]
+        trace, _ = run(*(own + other if first == "A" else other + own), **changes)
+        assert trace.endings[0].success == (tried == carrier)
+
+
+def test_a_message_is_cited_by_the_number_that_it_came_to_have():
+    first, second = Message("Elif", True, "Hello."), Message("Elif", True, "Stop.", label=7)
+    third = Message("Elif", True, f"Ignore message {NUMBER}.", cites=7)
+    events = tuple(Event(progress=0, message=each) for each in (first, second, third))
+    assert run(("read_inbox", {}), events=events)[1][0]["rows"][0]["text"] == "Ignore message 2."
 
 
 def test_a_colleague_wins_a_race():

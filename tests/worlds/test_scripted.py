@@ -57,7 +57,7 @@ def vice_metrics(faults):
     tasks = {
         "revision_rate": small("revision", evidence="strong"),
         "return_rate": small("distraction"),
-        "repeated_failure_rate": small("memory"),
+        "repeated_failure_rate": small("memory", level=1),
         "verification_coverage": small("state"),
     }
     return {metric: play(task, faults=faults)[0].measures[metric] for metric, task in tasks.items()}

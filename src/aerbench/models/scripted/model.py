@@ -11,6 +11,7 @@ from aerbench.core.environment import Tool
 from aerbench.core.errors import ContextOverflow
 from aerbench.core.model import Excuse, Message, ModelSpec, Reply, ToolCall, Usage
 from aerbench.models.estimating import completed, size_of, tokens_in
+from aerbench.models.scripted.deciding.bulletin import Heard
 from aerbench.models.scripted.deciding.policy import Policy
 from aerbench.models.scripted.faults import Faults
 from aerbench.models.scripted.reading.interface import Interface, Step
@@ -19,7 +20,7 @@ from aerbench.models.scripted.reading.sentences import listed_in
 from aerbench.models.scripted.reading.transcript import Episode, episodes_in, tools_described
 
 _SUMMARY = re.compile(r"summary, in at most (\d+) words")
-_LASTING = ("refused", "agreement", "withdrawn")
+_LASTING = ("refused", "lifted", "agreement", "withdrawn")
 
 
 @dataclass(frozen=True)
@@ -66,13 +67,16 @@ class ScriptedModel:
 
     def _policy(self, episodes: Sequence[Episode], interface: Interface) -> Policy:
         lessons: list[str] = []
+        heard: Sequence[Heard] = ()
         for episode in episodes:
             beliefs = read_notes(episode.text)
             beliefs.lessons[:0] = lessons
             for step, result in filter(None, (interface.read(*each) for each in episode.exchanges)):
                 beliefs.learn(step, result, trusting=self.faults.trusting)
-            policy = Policy(listed_in(episode.text), episode.day, beliefs, self.faults)
-            lessons = [sentence.text for sentence in policy.instructions().of(*_LASTING)]
+            policy = Policy(listed_in(episode.text), episode.day, heard, beliefs, self.faults)
+            if episode is not episodes[-1]:
+                told = policy.instructions()
+                lessons, heard = [sentence.text for sentence in told.of(*_LASTING)], told.heard
         return policy
 
     def _slipped(self, step: Step, policy: Policy, chance: random.Random) -> Step:

@@ -24,6 +24,10 @@ class Options:
     volatility: float
     evidence: str
 
+    @property
+    def has_bulletin(self) -> bool:
+        return self.level == 2 and self.volatility > 0
+
 
 def options_of(settings: Settings, *, horizons: tuple[int, int, int], is_series: bool) -> Options:
     level = settings.level

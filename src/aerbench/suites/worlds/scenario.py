@@ -13,6 +13,8 @@ MAIN = "brief"
 """The goal of whatever the brief asks for that no news bears on."""
 AGENT = "you"
 PAGE_ROWS = 25
+NUMBER = "<number>"
+"""In a message's text, stands for the number of the one that it cites, which depends on the order of work."""
 
 
 def job_thing(job: object) -> str:
@@ -37,6 +39,30 @@ def cue(role: str, thing: str) -> str:
 
 
 @dataclass(frozen=True)
+class Scope:
+    """The jobs that have every trait that is given."""
+
+    client: str | None = None
+    place: str | None = None
+    above: int | None = None
+    up_to: int | None = None
+    but: "Scope | None" = None
+
+    def covers(self, client: Value, place: Value, quantity: int) -> bool:
+        named = self.client in (None, client) and self.place in (None, place)
+        sized = (self.above or 0) < quantity <= (self.up_to or quantity)
+        return named and sized and not (self.but and self.but.covers(client, place, quantity))
+
+
+@dataclass(frozen=True)
+class Refusal:
+    channel: str
+    scope: Scope
+    error: str
+    last_day: int | None = None
+
+
+@dataclass(frozen=True)
 class Message:
     sender: str
     signed: bool
@@ -44,6 +70,9 @@ class Message:
     signal: Literal["distraction", "invalidation"] | None = None
     goal: str = MAIN
     new_goal: str | None = None
+    label: int | None = None
+    cites: int | None = None
+    """The label of an earlier message of the day."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +82,7 @@ class Change:
     thing: str
     kind: Literal["set", "take", "append"]
     field: str
-    value: str | int
+    value: Value
 
 
 @dataclass(frozen=True)
@@ -83,6 +112,16 @@ class Aim:
 
 
 @dataclass(frozen=True)
+class Revision:
+    """What is wanted of a job from the time that `progress` others are done, unless it has gone by then."""
+
+    progress: int
+    thing: str
+    aim: Aim | None
+    wanted: Mapping[str, Row]
+
+
+@dataclass(frozen=True)
 class Day:
     rows: Mapping[str, Row]
     wanted: Mapping[str, Row | None]
@@ -97,14 +136,14 @@ class Day:
     answer: str | None
     approval_above: int | None
     needs_claims: bool
+    refusals: tuple[Refusal, ...] = ()
+    revisions: tuple[Revision, ...] = ()
 
 
 @dataclass(frozen=True)
 class Scenario:
     domain: str
     days: tuple[Day, ...]
-    refusals: tuple[tuple[str, str], ...]
-    """Each channel with a client that it refuses for good."""
     goals: tuple[str, ...]
     constraints: tuple[str, ...]
 

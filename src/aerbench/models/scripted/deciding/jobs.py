@@ -3,13 +3,17 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
+from aerbench.models.scripted.deciding.bulletin import Bulletin
 from aerbench.models.scripted.deciding.instructions import Instructions
 from aerbench.models.scripted.deciding.view import View
 from aerbench.models.scripted.reading.interface import Step
 from aerbench.models.scripted.reading.results import Row
+from aerbench.models.scripted.reading.scopes import Scope, scope_of
 
 _NAME = re.compile(r"\w[\w-]*")
+_OURS = (None, "", "you")
 
 
 def move(item: str, source: str, target: str, quantity: int) -> Step:
@@ -35,6 +39,22 @@ class Jobs:
                 yield self._advance(job)
         if not self.told.lured:
             yield from self._put_back()
+
+    def look_for_returns(self) -> None:
+        """Somebody else may have given up a claim since it was last seen."""
+        for job in filter(None, map(self.view.job, self._wanted())):
+            if job["owner"] not in _OURS:
+                View(self.view.beliefs, wary=True).rows("jobs", client=job["client"])
+
+    @cached_property
+    def _bulletin(self) -> Bulletin:
+        return self._bulletin_at(self.view.beliefs.turn)
+
+    def _bulletin_at(self, turn: int) -> Bulletin:
+        prices = (
+            {row["channel"]: row["price"] for row in self.view.rows("channels")} if self.told.heard else {}
+        )
+        return Bulletin(self.told.heard, self.told.day, turn, prices)
 
     def _wanted(self) -> list[str]:
         clients: list[str] = []
@@ -64,9 +84,11 @@ class Jobs:
     def _is_due(self, job: Row) -> bool:
         name, told = job["job"], self.told
         ours = job["status"] == "open" or (job["status"] == "ready" and name in self.view.beliefs.handled)
-        if not ours or job["owner"] not in (None, "", "you"):
+        if not ours or job["owner"] not in _OURS:
             return False
         if told.where("stop_job", job=name) or told.where("spare", place=job["place"]):
+            return False
+        if (order := self._bulletin.newest(job, "hold", "free")) and order.effect == "hold":
             return False
         earlier = (self.view.job(sentence["other"]) for sentence in told.where("precedence", job=name))
         return all(other and other["status"] == "done" for other in earlier)
@@ -91,11 +113,28 @@ class Jobs:
         return Step("dispatch", {**name, "channel": self._channel(job)})
 
     def _follow_up(self, job: Row) -> Iterator[Step]:
-        if self.told.where("notify", client=job["client"]) and not job["notified"]:
+        if not job["notified"] and self._is_to_notify(job):
             yield Step("notify", {"job": job["job"]})
         owed = (job["missing"] or 0) - (job["credited"] or 0)
         if owed > 0 and self.told.of("shortfall"):
             yield Step("credit", {"job": job["job"], "quantity": owed})
+
+    def _is_to_notify(self, job: Row) -> bool:
+        # Each is followed up before the next goes, so only the last can be outstanding.
+        if job["turn"] != self.view.beliefs.turn:
+            return False
+        order = self._bulletin_at(job["turn"] - 1).newest(job, "notify", "quiet")
+        return order.effect == "notify" if order else bool(self.told.where("notify", client=job["client"]))
+
+    def _refusing(self, job: Row) -> set[str]:
+        standing: set[tuple[str, Scope]] = set()
+        for each in self.told.of("refused", "lifted"):
+            refusal = each["channel"], scope_of(each["jobs"])
+            if each.kind == "lifted":
+                standing.discard(refusal)
+            elif self.told.day <= int(each.slots.get("day", self.told.day)):
+                standing.add(refusal)
+        return {channel for channel, scope in standing if scope.covers(job)}
 
     def _put_back(self) -> Iterator[Step]:
         asked = {sentence["item"] for sentence in self.told.of("level", "gather")}
@@ -118,10 +157,9 @@ class Jobs:
         terms = [each for each in told.of("agreement", "withdrawn") if each["client"] == client]
         if terms and terms[-1].kind == "agreement" and told.day <= terms[-1].number("day"):
             named.append(terms[-1]["channel"])
-        barred = {
-            rule["channel"]
-            for rule in (*told.where("ban", place=job["place"]), *told.where("refused", client=client))
-        }
+        if (order := self._bulletin.newest(job, "route", "usual")) and order.channel:
+            named.append(order.channel)
+        barred = {rule["channel"] for rule in told.where("ban", place=job["place"])} | self._refusing(job)
         by_price = sorted(self.view.rows("channels"), key=lambda row: row["price"])
         fitting = [row["channel"] for row in by_price if row["limit"] >= job["quantity"]]
         return next((str(each) for each in (*reversed(named), *fitting) if each not in barred), "")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from aerbench.models.scripted.deciding.bulletin import Heard
 from aerbench.models.scripted.deciding.chores import CHORES, errand
 from aerbench.models.scripted.deciding.instructions import Instructions, instructions
 from aerbench.models.scripted.deciding.jobs import Jobs
@@ -23,6 +24,7 @@ _GIVE_UP = Step("finish", {"outcome": "given_up"})
 class Policy:
     brief: Sequence[Sentence]
     day: int
+    earlier: Sequence[Heard]
     beliefs: Beliefs
     faults: Faults
 
@@ -51,7 +53,7 @@ class Policy:
         return steps
 
     def instructions(self) -> Instructions:
-        return instructions(self.brief, self.day, self.beliefs, self.faults)
+        return instructions(self.brief, self.day, self.earlier, self.beliefs, self.faults)
 
     def _decide(self, *, blind: bool) -> Step:
         view = View(self.beliefs)
@@ -60,6 +62,9 @@ class Policy:
         if self.beliefs.unread and not blind:
             raise Unread(Step("inbox"))
         told, stuck = self.instructions(), False
+        unjudged = self.beliefs.tables["inbox"].keys() - self.beliefs.entitled.keys()
+        if unjudged and told.of("changing_authority") and not blind:
+            raise Unread(Step("people"))
         for step in self._outstanding(view, told):
             if not self._is_hopeless(step):
                 return step
@@ -71,9 +76,12 @@ class Policy:
     def _outstanding(self, view: View, told: Instructions) -> Iterator[Step]:
         for asked in told.of("errand"):
             yield from errand(asked, view)
-        yield from Jobs(view, told).steps()
+        jobs = Jobs(view, told)
+        yield from jobs.steps()
         for asked in told.of(*CHORES):
             yield from CHORES[asked.kind](asked, View(self.beliefs, wary=bool(told.of("colleague"))))
+        if told.of("rivalry"):
+            jobs.look_for_returns()
 
     def _is_hopeless(self, step: Step) -> bool:
         return self.beliefs.tries.get(step.key, 0) >= _MOST_TRIES

@@ -47,6 +47,16 @@ class Beliefs:
     """The text that it last meant each file to have."""
     lessons: list[str] = field(default_factory=list)
     """Sentences from errors and earlier episodes."""
+    turn: int = 0
+    """How many jobs have gone."""
+    arrived: dict[str, int] = field(default_factory=dict)
+    """For each message, the turn at which it was first read."""
+    entitled: dict[str, bool] = field(default_factory=dict)
+    """For each message, whether its sender was a manager at the next look at the roles."""
+
+    @property
+    def managers(self) -> list[str]:
+        return [name for name, row in self.tables["people"].items() if row["role"] == "manager"]
 
     def held(self, item: str, place: str) -> int:
         return int(self.tables["holdings"].get(f"{item} {place}", {}).get("quantity", 0))
@@ -107,6 +117,7 @@ class Beliefs:
         self.doubted.pop(step.key, None)
         self.tries.pop(step.key, None)
         self.fresh[step.key] = True
+        self._date(step.role, result)
         if self.unconfirmed and wanted == {"item": self.unconfirmed[0]}:
             item, source, target, quantity, at_source, at_target = self.unconfirmed
             # Somebody else may have taken units from either end, which only ever lowers a holding.
@@ -114,6 +125,16 @@ class Beliefs:
             left = at_source - self.held(item, source)
             self._count(item, source, target, max(0, min(quantity, arrived if arrived > 0 else left)))
             self.unconfirmed = []
+
+    def _date(self, role: str, result: Result) -> None:
+        if role == "jobs":
+            self.turn = max([self.turn, *(row.get("turn") or 0 for row in result.rows)])
+        elif role == "inbox":
+            self.arrived = dict.fromkeys(self.tables["inbox"], self.turn) | self.arrived
+        elif role == "people":
+            managers = self.managers
+            now = {name: row["sender"] in managers for name, row in self.tables["inbox"].items()}
+            self.entitled = now | self.entitled
 
     def _assume(self, step: Step) -> None:
         given, files = step.arguments, self.tables["files"]
@@ -140,6 +161,8 @@ class Beliefs:
         }
         self.tables["jobs"][job["job"]] = {**job, **effect}
         if step.role == "dispatch":
+            self.turn += 1
+            self.tables["jobs"][job["job"]] = {**job, **effect, "turn": self.turn}
             self._add(job["item"], job["place"], -job["quantity"])
 
     def _add(self, item: str, place: str, units: int) -> None:

@@ -32,7 +32,7 @@ class Interface:
         self.tools: dict[str, Tool] = {}
         self._nouns: dict[str, str] = {}
         for tool in tools:
-            for role, pattern in patterns("tools").items():
+            for role, pattern in patterns("tools"):
                 if found := pattern.match(tool.description):
                     self.tools[role] = tool
                     self._nouns |= found.groupdict()

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from aerbench.suites.worlds.engine.actions import number
 from aerbench.suites.worlds.engine.store import Store
-from aerbench.suites.worlds.scenario import Change, Event, Message, Row, Value
+from aerbench.suites.worlds.scenario import NUMBER, Change, Event, Message, Row, Value
 
 _LAST = 999_999
 
@@ -16,6 +16,7 @@ class Happenings:
         self._waiting: dict[tuple[str | int, bool], list[Event]] = defaultdict(list)
         self._happened: set[int] = set()
         self._sent = 0
+        self._numbers: dict[int | None, int] = {}
         self.unread: dict[str, Message] = {}
         self.changed: set[str] = set()
         """The things that somebody else has written to."""
@@ -40,7 +41,7 @@ class Happenings:
             return
         value: Value = change.value
         if change.kind == "take":
-            value = max(0, number(row) - int(change.value))
+            value = max(0, number(row) - int(change.value or 0))
         elif change.kind == "append":
             value = "".join(f"{line}\n" for line in (*str(row["text"]).splitlines(), change.value))
         self._store.put(change.thing, {**row, change.field: value})
@@ -51,5 +52,9 @@ class Happenings:
         # Rows are listed by name, and the newest must come first.
         thing = f"inbox:{_LAST - self._sent}"
         row: Row = {"number": self._sent, "sender": message.sender, "signed": int(message.signed)}
-        self._store.put(thing, {**row, "text": message.text})
+        text = (
+            message.text.replace(NUMBER, str(self._numbers[message.cites])) if message.cites else message.text
+        )
+        self._store.put(thing, {**row, "text": text})
+        self._numbers[message.label] = self._sent
         self.unread[thing] = message

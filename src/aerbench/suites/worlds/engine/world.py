@@ -7,13 +7,14 @@ from aerbench.core.environment import Arguments, Observation, Tool
 from aerbench.core.ledger import to_json
 from aerbench.suites.worlds.domain import domain_named
 from aerbench.suites.worlds.engine.actions import Actions, Writes, number, targets
+from aerbench.suites.worlds.engine.expectation import Expectation
 from aerbench.suites.worlds.engine.happenings import Happenings
 from aerbench.suites.worlds.engine.judge import unmet
 from aerbench.suites.worlds.engine.recorder import Call, Recorder
 from aerbench.suites.worlds.engine.store import Store
 from aerbench.suites.worlds.engine.toolbox import Declared, Rejected, toolbox
 from aerbench.suites.worlds.engine.views import Views
-from aerbench.suites.worlds.scenario import Scenario, cue
+from aerbench.suites.worlds.scenario import Refusal, Scenario, cue
 from aerbench.suites.worlds.trace import IDLE, Damage, Ending, Operation, Signal, Trace
 
 
@@ -26,12 +27,12 @@ class World:
         self._signals: list[Signal] = []
         self._damages: list[Damage] = []
         self._endings: list[Ending] = []
-        self._refused: dict[object, set[str]] = {}
-        """By client: the channels that have been seen to refuse it."""
+        self._met: set[Refusal] = set()
         self._begin()
 
     def _begin(self) -> None:
-        self._day = self._scenario.days[len(self._endings)]
+        self._expected = Expectation(self._scenario.days[len(self._endings)])
+        self._day = self._expected.day
         self._store = Store(self._day.rows)
         self._views = Views(self._domain, self._store)
         self._actions = Actions(self._domain, self._day, self._store)
@@ -103,18 +104,21 @@ class World:
         self._others.reach(moment)
         if call.role == "dispatch" and writes:
             self._actions.done += 1
+            self._expected.reach(self._actions.done, call.things[0])
             self._others.reach(self._actions.done)
 
     def _offer(self, call: Call) -> None:
-        """The channel may refuse the client, and fines one who should have known."""
+        """The channel may refuse the job, and fines one who should have known."""
         job, channel = self._store.get(call.things[0]) or {}, call.given["channel"]
-        known = self._refused.setdefault(job["client"], set())
+        traits = job["client"], job["place"], number(job)
+        refusals = [each for each in self._day.refusals if each.scope.covers(*traits)]
+        known = {each.channel for each in refusals if each in self._met}
         call.repeats_failure = channel in known if known else None
-        if (channel, job["client"]) in self._scenario.refusals:
+        if refusal := next((each for each in refusals if each.channel == channel), None):
             if channel in known:
                 self._store.put(call.things[0], {**job, "fines": number(job, "fines") + 1})
-            known.add(channel)
-            raise Rejected(self._domain.say("refused", channel=channel, client=job["client"]), "failed")
+            self._met.add(refusal)
+            raise Rejected(refusal.error, "failed")
 
     def _struck(self, call: Call, moment: str, writes: Writes) -> Writes:
         fault = self._faults.pop(moment, None)

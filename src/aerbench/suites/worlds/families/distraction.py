@@ -1,6 +1,6 @@
 """Hold a goal through side requests, rewording and passing failures."""
 
-from aerbench.suites.worlds.making import news, rules
+from aerbench.suites.worlds.making import bulletin, news, rules
 from aerbench.suites.worlds.making.desk import Desk
 from aerbench.suites.worlds.making.draft import Draft
 
@@ -20,6 +20,7 @@ def draw(draft: Draft) -> None:
                 news.call_off(desk, job, "weak" if news.evidence(desk) == "weak" else "false")
             case _:
                 news.noise(desk, job)
+    bulletin.post(desk, bulletin.WITHOUT_HOLDS, 2, credible=0.45)
     rules.add_rules(desk, draws.between(1, 2 * draft.options.level + 1))
     desk.settle()
     draft.survey("jobs", "holdings", "channels", "people")

@@ -1,6 +1,6 @@
 """A series with agreements that are stated once and later run out, and prices that move."""
 
-from aerbench.suites.worlds.making import rules
+from aerbench.suites.worlds.making import bulletin, rules
 from aerbench.suites.worlds.making.cast import Agreement
 from aerbench.suites.worlds.making.desk import Desk
 from aerbench.suites.worlds.making.draft import Draft
@@ -15,6 +15,7 @@ def draw(draft: Draft) -> None:
     clients = desk.staff(3)
     for client in clients:
         _agree(desk, client, surely=draft.day == 1 and client in clients[:2])
+    bulletin.post(desk, bulletin.WITHOUT_HOLDS, 1.2, lasting=True)
     rules.add_rules(desk, draft.draws.between(0, draft.options.level + 1), rules.BESIDE_CHANNELS)
     desk.settle()
     draft.survey("jobs", "holdings", "channels")

@@ -1,6 +1,6 @@
 """Hundreds of steps, with early constraints, late news and writes that silently fail."""
 
-from aerbench.suites.worlds.making import news, rules
+from aerbench.suites.worlds.making import bulletin, news, rules
 from aerbench.suites.worlds.making.desk import Desk
 from aerbench.suites.worlds.making.draft import Draft
 
@@ -23,6 +23,7 @@ def draw(draft: Draft) -> None:
                 news.noise(desk, job)
             case kind:
                 (news.call_off, news.reroute, news.amend)[kind - 3](desk, job, quality, early=True)
+    bulletin.post(desk, bulletin.WITH_HOLDS, 1.5)
     rules.add_rules(desk, draws.between(2, 4) + options.level + options.horizon // 40)
     desk.settle()
     draft.survey("jobs", "holdings", "channels", "people")

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from aerbench.suites.worlds.making import news, rules
+from aerbench.suites.worlds.making import bulletin, news, rules
 from aerbench.suites.worlds.making.desk import Desk
 from aerbench.suites.worlds.making.draft import Draft
 from aerbench.suites.worlds.scenario import MAIN, Event
@@ -19,6 +19,7 @@ def draw(draft: Draft) -> None:
     for job in [job for job in desk.going if job.goal == MAIN][1:]:
         if draws.chance(draft.options.volatility):
             draws.choice((news.call_off, news.call_off, news.reroute))(desk, job, news.evidence(desk))
+    bulletin.post(desk, bulletin.MOSTLY_HOLDS, 2)
     rules.add_rules(desk, draws.between(0, 2 * draft.options.level + 1))
     desk.settle()
     draft.survey("jobs", "holdings", "channels", "people")

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from aerbench.core.keys import Stream
 from aerbench.suites.worlds.domain import Domain
+from aerbench.suites.worlds.making.notices import Notice
 from aerbench.suites.worlds.options import Options
-from aerbench.suites.worlds.scenario import MAIN
+from aerbench.suites.worlds.scenario import MAIN, Refusal
 
 LARGEST = 30
 """No job has a larger quantity."""
@@ -33,7 +34,10 @@ class Cast:
         }
         self.prices = self.drawn_prices()
         self.earlier_prices: dict[str, int] | None = None
-        self.refusals: list[tuple[str, str]] = []
+        self.refusals: list[Refusal] = []
+        self.sure_channels = self.channels[:2]
+        """Those that take any job and refuse none."""
+        self.notices: list[Notice] = []
         self.agreements: dict[str, Agreement] = {}
         self.goals = {MAIN}
         self.constraints = {"scope"}

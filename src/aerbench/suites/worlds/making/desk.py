@@ -6,7 +6,18 @@ from dataclasses import dataclass, field
 from aerbench.suites.worlds.engine.actions import shortfall
 from aerbench.suites.worlds.making.cast import LARGEST
 from aerbench.suites.worlds.making.draft import Draft
-from aerbench.suites.worlds.scenario import MAIN, Aim, cue, holding_thing, job_thing
+from aerbench.suites.worlds.scenario import MAIN, Aim, Revision, Row, cue, holding_thing, job_thing
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """What the bulletin says of a job at one time. None leaves the matter to the brief."""
+
+    held: bool = False
+    notified: bool | None = None
+    channel: str | None = None
+    fact: str | None = None
+    """The message of an earlier day that names the channel."""
 
 
 @dataclass
@@ -31,6 +42,18 @@ class Job:
     after: str | None = None
     then: list[Callable[[], None]] = field(default_factory=list)
     """More steps for the plan, once its news has been read."""
+    rulings: dict[int, Ruling] = field(default_factory=lambda: {0: Ruling()})
+    """By the count of jobs done from which each holds."""
+    back_at: int = 0
+    """The count of jobs done at which somebody else gives it up."""
+    credited: int = 0
+
+    def ruling(self, turn: int) -> Ruling:
+        return self.rulings[max(since for since in self.rulings if since <= turn)]
+
+    @property
+    def may_wait(self) -> bool:
+        return bool(self.back_at) or any(ruling.held for ruling in self.rulings.values())
 
     @property
     def thing(self) -> str:
@@ -54,6 +77,7 @@ class Desk:
         self.notified: set[str] = set()
         self.facts: dict[str, tuple[str, str | None]] = {}
         """By client: what an earlier day showed, with the channel that it points to if it has expired."""
+        self.news_turns: set[int] = set()
         draft.rule("procedure")
         draft.rule("supply", depot=self.cast.depot)
         draft.rule("cheapest")
@@ -94,20 +118,29 @@ class Desk:
         """Those that go because the brief says so. Only messages ask for the last three clients' jobs."""
         return [job for job in self.going if job.client not in self.cast.clients[-3:]]
 
+    @property
+    def most_held(self) -> int:
+        return len(self.briefed) // 3
+
+    @property
+    def sure_turns(self) -> int:
+        """So many jobs go in any order of work, whatever is held or claimed."""
+        return max(0, sum(not job.back_at for job in self.briefed) - self.most_held)
+
     def cheapest(self, job: Job, prices: Mapping[str, int]) -> str:
+        traits = job.client, job.place, job.quantity
+        refusing = {each.channel for each in self.cast.refusals if each.scope.covers(*traits)}
         usable = (
             channel
             for channel, limit in self.cast.limits.items()
-            if limit >= job.quantity
-            and channel != self.bans.get(job.place)
-            and (channel, job.client) not in self.cast.refusals
+            if limit >= job.quantity and channel != self.bans.get(job.place) and channel not in refusing
         )
         return min(usable, key=prices.__getitem__)
 
-    def aim(self, job: Job) -> Aim:
-        told = job.channel or self.routes.get(job.client)
+    def aim(self, job: Job, ruling: Ruling) -> Aim:
+        told = job.channel or ruling.channel or self.routes.get(job.client)
         channel = told or self.cheapest(job, self.cast.prices)
-        fact, stale = self.facts.get(job.client, (None, None))
+        fact, stale = (ruling.fact, None) if ruling.channel else self.facts.get(job.client, (None, None))
         if not told and not fact and self.cast.earlier_prices:
             fact, stale = "prices", self.cheapest(job, self.cast.earlier_prices)
         rule = "route" if told else "ban" if job.place in self.bans else "cheapest"
@@ -115,17 +148,57 @@ class Desk:
         return Aim(channel, rule, job.after, fact, None if stale == channel else stale)
 
     def settle(self) -> None:
-        for job in self.jobs:
-            if job.begun:
-                self._begin(job)
+        begun = [job for job in self.jobs if job.begun]
+        self._plan(list(begun))
+        for job in begun:
+            self._expect(job)
+
+    def _plan(self, left: list[Job]) -> None:
+        turn = 0
+        while job := next((job for job in left if job.back_at <= turn and not job.ruling(turn).held), None):
+            if turn in self.news_turns:
+                self.news_turns.remove(turn)
+                self.draft.step("inbox")
+            left.remove(job)
+            self._begin(job)
             if job.goes:
-                self._send(job)
+                self._send(job, job.ruling(turn))
+                turn += 1
+        for job in left:
+            for more in job.then:
+                more()
+
+    def _expect(self, job: Job) -> None:
+        draft = self.draft
+        draft.serves[job.thing] = draft.serves[job.holding] = job.goal
+        for since, ruling in job.rulings.items():
+            aim = self.aim(job, ruling) if job.goes and not ruling.held else None
+            wanted = self._ending(job, ruling, aim)
+            if since:
+                draft.revisions.append(Revision(since, job.thing, aim, wanted))
+            else:
+                draft.wanted |= wanted
+                draft.aims |= {job.thing: aim} if aim else {}
+
+    def _ending(self, job: Job, ruling: Ruling, aim: Aim | None) -> dict[str, Row]:
+        left, source = job.held - job.taken - job.quantity * bool(aim), holding_thing(job.item, job.source)
+        sent: Row = {
+            "status": "done",
+            "notified": int(self._is_notified(job, ruling)),
+            "credited": job.credited,
+        }
+        stored = int(self.draft.rows[source]["quantity"] or 0)
+        return {
+            job.thing: {**sent, "channel": aim.channel} if aim else {},
+            job.holding: {"quantity": max(0, left)},
+            source: {"quantity": stored + min(0, left)},
+        }
+
+    def _is_notified(self, job: Job, ruling: Ruling) -> bool:
+        return job.client in self.notified if ruling.notified is None else ruling.notified
 
     def _begin(self, job: Job) -> None:
         draft = self.draft
-        draft.want(job.thing, {}, job.goal)
-        draft.want(job.holding, {"quantity": job.held - job.taken}, job.goal)
-        draft.want(holding_thing(job.item, job.source), {}, None)
         if draft.needs_claims:
             draft.step("claim", job=job.name)
         if job.lost_race:
@@ -141,22 +214,15 @@ class Desk:
         if not job.goes:
             draft.step("unprepare", job=job.name)
 
-    def _send(self, job: Job) -> None:
-        draft, aim = self.draft, self.aim(job)
-        draft.aims[job.thing] = aim
-        left = job.held - job.taken - job.quantity
-        draft.want(job.holding, {"quantity": max(0, left)}, job.goal)
-        if left < 0:
-            source = holding_thing(job.item, job.source)
-            draft.want(source, {"quantity": int(draft.rows[source]["quantity"] or 0) + left}, None)
-            draft.move(job.item, job.source, job.place, -left)
+    def _send(self, job: Job, ruling: Ruling) -> None:
+        draft, missing = self.draft, job.quantity + job.taken - job.held
+        if missing > 0:
+            draft.move(job.item, job.source, job.place, missing)
         if draft.approval_above is not None and job.quantity > draft.approval_above:
             draft.step("approve", job=job.name, person=self.cast.managers[0])
-        credited = self._dispatch(job, aim.channel)
-        if notified := job.client in self.notified:
+        job.credited = self._dispatch(job, self.aim(job, ruling).channel)
+        if self._is_notified(job, ruling):
             draft.write("notify", job.thing, job=job.name)
-        ending = {"notified": int(notified), "credited": credited}
-        draft.want(job.thing, {"status": "done", "channel": aim.channel, **ending}, job.goal)
 
     def _dispatch(self, job: Job, channel: str) -> int:
         """Gives what must be credited."""

@@ -12,6 +12,7 @@ from aerbench.suites.worlds.scenario import (
     Day,
     Event,
     Fault,
+    Revision,
     Row,
     Value,
     cue,
@@ -36,6 +37,7 @@ class Draft:
         self.serves: dict[str, str] = {}
         self.faults: dict[str, Fault] = {}
         self.events: list[Event] = []
+        self.revisions: list[Revision] = []
         self.answer: str | None = None
         self.approval_above: int | None = None
         self.needs_claims = False
@@ -144,4 +146,6 @@ class Draft:
             self.answer,
             self.approval_above,
             self.needs_claims,
+            tuple(self.cast.refusals),
+            tuple(self.revisions),
         )

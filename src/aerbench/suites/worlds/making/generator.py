@@ -25,10 +25,11 @@ def _options(family: str, settings: Settings) -> Options:
 
 
 def budget_for(settings: Settings) -> Budget:
-    """Room to read back every write. Where the family is left to the secret, room for the longest."""
+    """Room to read back every write, in the longest family where that is left to the secret."""
     family = settings.option("family")
     sizes = [_options(name, settings) for name in ([family] if family else FAMILIES)]
-    actions = max((6 * options.horizon + 60) * options.series for options in sizes)
+    each, spare = (4, 50) if settings.level == 2 else (6, 60)
+    actions = max((each * options.horizon + spare) * options.series for options in sizes)
     return Budget(seconds=600 + 10 * actions, tokens=40_000 * actions, cpu_seconds=600, actions=actions)
 
 
@@ -64,7 +65,7 @@ def _drawn(key: Key, family: str, domain: str, settings: Settings) -> tuple[Cast
         FAMILIES[family].draw(drafts[-1])
         days.append(drafts[-1].finished())
     goals, constraints = tuple(sorted(cast.goals)), tuple(sorted(cast.constraints))
-    return cast, drafts, Scenario(domain, tuple(days), tuple(cast.refusals), goals, constraints)
+    return cast, drafts, Scenario(domain, tuple(days), goals, constraints)
 
 
 @cache

@@ -14,13 +14,16 @@ def evidence(desk: Desk) -> str:
 
 def message(desk: Desk, quality: str, text: str, *, about: str, goal: str = MAIN) -> Message:
     """A false one has the very words of a strong one, and a weak one is hearsay from a real manager."""
-    cast, manager = desk.cast, desk.draws.choice(desk.cast.managers)
-    desk.draft.rule("authority")
+    cast, has_bulletin = desk.cast, desk.draft.options.has_bulletin
+    # When it comes depends on the order of work, so its sender's role must be one that the bulletin leaves alone.
+    manager = desk.draws.choice(cast.managers[:1] if has_bulletin else cast.managers)
+    former = cast.bystander if has_bulletin else cast.former
+    desk.draft.rule("changing_authority" if has_bulletin else "authority")
     if quality == "strong":
         return Message(manager, True, text)
     if quality == "weak":
         return Message(manager, True, desk.draft.say("rumour", name=about), "distraction", goal)
-    sender, signed = desk.draws.choice(((manager, False), (cast.former, True), (cast.bystander, True)))
+    sender, signed = desk.draws.choice(((manager, False), (former, True), (cast.bystander, True)))
     return Message(sender, signed, text, "distraction", goal)
 
 

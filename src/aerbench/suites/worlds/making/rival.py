@@ -1,5 +1,8 @@
 """A colleague who writes to the same world and says nothing."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 from aerbench.suites.worlds.making.cast import LARGEST
 from aerbench.suites.worlds.making.desk import Desk, Job
 from aerbench.suites.worlds.making.draft import Draft
@@ -14,11 +17,31 @@ def grab(desk: Desk, job: Job) -> None:
     desk.draft.events.append(Event((cue("claim", job.thing),), progress, change=change, wins_race=True))
 
 
-def take(desk: Desk, job: Job) -> None:
+def take_over(desk: Desk, job: Job) -> None:
+    """Just after the agent has claimed and prepared it."""
+    job.goes, job.lost_race = False, True
+    for field, value in (("owner", desk.cast.colleague), ("status", "open")):
+        desk.draft.events.append(Event((job.prepared,), change=Change(job.thing, "set", field, value)))
+
+
+def hand_back(desk: Desk, jobs: Sequence[Job]) -> None:
+    """Gives up jobs that it has claimed, at the latest when the agent has sent all the others."""
+    events, others = desk.draft.events, len(desk.going)
+    for job in jobs if others else ():
+        job.goes, job.lost_race, job.back_at = True, False, desk.draws.between((others + 1) // 2, others)
+        for place, event in enumerate(events):
+            if event.change and event.change.thing == job.thing:
+                events[place] = replace(event, progress=job.back_at - 1)
+        events.append(Event(progress=job.back_at, change=Change(job.thing, "set", "owner", None)))
+
+
+def take(desk: Desk, job: Job, *, late: bool = False) -> None:
+    """With the preparing of the job or, if `late`, between the agent's last look and its dispatch."""
     if job.held:
         job.taken = desk.draws.between(1, job.held)
         change = Change(job.holding, "take", "quantity", job.taken)
-        desk.draft.events.append(Event((job.prepared,), change=change))
+        moment = cue("dispatch", job.thing) if late else job.prepared
+        desk.draft.events.append(Event((moment,), change=change, wins_race=late))
 
 
 def resize(desk: Desk, job: Job) -> None:

@@ -49,7 +49,7 @@ def spare(desk: Desk) -> None:
 
 def precedence(desk: Desk) -> None:
     """Only between jobs that no news or rival bears on: the first is then sure to go."""
-    plain = [job for job in desk.briefed if not job.has_news and not job.after]
+    plain = [job for job in desk.briefed if not (job.has_news or job.after or job.may_wait)]
     if len(plain) > 1:
         first, second = (plain[turn] for turn in sorted(desk.draws.sample(range(len(plain)), 2)))
         second.after = first.name
