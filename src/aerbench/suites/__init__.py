@@ -3,6 +3,8 @@
 from aerbench.core.errors import InputError
 from aerbench.core.protocols import Suite
 from aerbench.suites.archaeology.archive import Archive
+from aerbench.suites.archaeology.events import Events
+from aerbench.suites.archaeology.menu import Menu
 from aerbench.suites.archaeology.sim import Sim
 from aerbench.suites.archaeology.suite import Archaeology
 from aerbench.suites.archaeology.vm import Vm
@@ -12,6 +14,8 @@ SUITES: dict[str, Suite] = {
     "sim": Archaeology(Sim()),
     "vm": Archaeology(Vm()),
     "archive": Archaeology(Archive()),
+    "events": Archaeology(Events()),
+    "menu": Archaeology(Menu()),
     "worlds": Worlds(),
 }
 

@@ -51,9 +51,13 @@ class Prover:
             failed = next((each for each in questions if not self._holds(variant, each)), None)
             if failed is None:
                 return Verdict(equivalent=True)
-            if self._loose or self._remembered.intersection(self._program.variables_of(failed)):
+            situation = self._situation(any_step=False)
+            truth, other, quiet = self._step(situation, variant, failed)
+            claim = situation.difference(truth, other, self._sealed - self._shown)
+            has_memory = self._loose or self._sealed.intersection(self._program.variables_of(failed))
+            if has_memory and self._terms.solve(claim) is None:
                 return self._unrolled(variant)
-            return Verdict(witnesses=self._one_step(variant, failed))
+            return Verdict(witnesses=situation.witnesses(claim, quiet))
         except GaveUp as reason:
             return Verdict(doubt=str(reason))
 
@@ -114,11 +118,6 @@ class Prover:
             if self._terms.solve(claim) is None:
                 return situation.stored_in(claim)
         return None
-
-    def _one_step(self, variant: Variant, rules: Sequence[int]) -> Iterator[Witness]:
-        situation = self._situation(any_step=False)
-        truth, other, quiet = self._step(situation, variant, rules)
-        yield from situation.witnesses(situation.difference(truth, other, self._sealed - self._shown), quiet)
 
     def _unrolled(self, variant: Variant) -> Verdict:
         situation = self._situation(any_step=False)

@@ -19,10 +19,12 @@ class Family(Hashable, Protocol):
     name: str
     summary: str
     levels: Sequence[int]
-    commands: Mapping[str, Sequence[str]]
-    """The commands that run rules, each with the names of its inputs."""
     wanted_checksum: re.Pattern[bytes] | None
     """Finds, in the message that refuses a damaged file, the checksum that it should have had, in hex."""
+
+    @property
+    def commands(self) -> Mapping[str, Sequence[str]]:
+        """The commands that run rules, each with the names of its inputs."""
 
     # The program.
 

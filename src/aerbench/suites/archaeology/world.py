@@ -6,6 +6,9 @@ from dataclasses import dataclass, replace
 from aerbench.blueprint import Blueprint, Field, Rule
 from aerbench.suites.archaeology.circuit.model import NO_CIRCUITS, Circuitry
 
+MOST_CODES = 16
+"""A variable with no more values than this is a code, and not an amount."""
+
 Domain = tuple[str, ...] | int
 """What an input may be: one of these words, or any bytes up to this many."""
 
@@ -83,3 +86,9 @@ def ends_of(ranges: Mapping[str, range]) -> dict[str, tuple[int, int]]:
 
 def is_flag(values: range) -> bool:
     return values == range(2)
+
+
+def interior(values: range) -> range:
+    """A variable that a rule changes starts here, a fifth of its range from either end, which no one effect crosses."""
+    margin = len(values) // 5 if len(values) > MOST_CODES else 0
+    return values[margin : len(values) - margin]

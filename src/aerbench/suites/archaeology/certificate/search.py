@@ -16,7 +16,7 @@ from aerbench.suites.archaeology.examiner import Examiner
 from aerbench.suites.archaeology.family import Family
 from aerbench.suites.archaeology.hidden import Case
 
-_FIRST_TRIES = 8
+_FIRST_TRIES = 24
 _LAST_TRIES = 600
 _PATIENCE = 10
 """A near miss that takes this many times the truth's steps is taken never to end."""
@@ -95,12 +95,12 @@ class Search:
         return self._family.invocation(self._examiner.file(witness.values), witness.steps)
 
     def _trials(self, variant: Variant) -> Iterator[tuple[Trial, int | None]]:
-        aims: list[int | None] = [] if variant.order else [*variant.rules]
-        aims += [None] * (variant.outside_rules or not aims)
+        aims: list[int | None] = [*variant.rules[:1]] if variant.order else [*variant.rules]
+        aims += [None] * bool(variant.outside_rules or variant.order or not aims)
         for number in count():
             for aim in aims:
                 trial = self._pooled(aim, number)
-                yield trial, aim
+                yield trial, None if variant.order else aim
                 if variant.fields and (scrambled := self._scrambled(trial.case, variant)):
                     yield Trial.of(self._examiner, scrambled), None
 

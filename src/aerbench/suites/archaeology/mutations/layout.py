@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from aerbench.blueprint import Field
 from aerbench.core.keys import Stream
-from aerbench.suites.archaeology.world import Mutation, is_flag
+from aerbench.suites.archaeology.world import MOST_CODES, Mutation, is_flag
 
 Slot = tuple[Field, ...]
 """The fields that share one stored integer."""
@@ -14,7 +14,6 @@ _PLAIN_CHANCE = 0.25
 _PACKING_CHANCE = 0.7
 _WIDENING_CHANCE = 0.35
 _GAP_CHANCE = 0.25
-_MOST_CODES = 16
 _MAX_BIAS = 40
 """With it, the highest ceiling of a one-byte variable still fits its byte."""
 
@@ -54,7 +53,7 @@ def _sized(field: Field, stream: Stream) -> Field:
 
 def _shows_its_encoding(field: Field, values: range) -> bool:
     """A hidden code, a copy or a generator's state would be just as well explained with no encoding."""
-    return bool(field.shown_as) or (field.role == "state" and len(values) > _MOST_CODES)
+    return bool(field.shown_as) or (field.role == "state" and len(values) > MOST_CODES)
 
 
 def _encoded(field: Field, stream: Stream) -> Field:

@@ -1,11 +1,9 @@
-# The public base of `sim`. A variable or plan belongs to its `level` (2 unless given) and to those above it;
+# The public base of `sim`. A variable belongs to its `level` (2 unless given) and to those above it;
 # a lower level keeps only the statements and rules that mention nothing else.
 #
 # Two things hold here, and the tests check both. No condition reads what an earlier rule wrote, since rules that
 # depend on rules belong to level 3. And each rule can fire with no other rule touching what it writes, so that
 # one wrong rule in a submission doesn't sink the rest.
-
-plans: [rest, study, farm, tavern, fence, chapel, paint, court]
 
 variables:
   - {name: month, shown_as: Month, about: months since she came to you}

@@ -21,7 +21,6 @@ _FULL_LEVEL = 2
 class Design:
     fields: tuple[Field, ...]
     rules: tuple[Rule, ...]
-    plans: tuple[str, ...]
     endings: tuple[str, ...]
     about: Mapping[str, str]
     fixed_ranges: Mapping[str, range]
@@ -84,7 +83,6 @@ def _one_girl(level: int) -> Design:
             for entry in kept
         ),
         rules=_without(absent, rules),
-        plans=tuple(base["plans"]),
         endings=() if "career" in absent else tuple(base["endings"]),
         about={entry["name"]: entry["about"] for entry in kept},
         fixed_ranges={

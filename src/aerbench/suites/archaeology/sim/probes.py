@@ -9,11 +9,9 @@ from aerbench.core.keys import Stream
 from aerbench.suites.archaeology.examiner import Examiner
 from aerbench.suites.archaeology.hidden import Kind
 from aerbench.suites.archaeology.shapes import Bound, shape_of
-from aerbench.suites.archaeology.world import is_flag
+from aerbench.suites.archaeology.world import interior, is_flag
 
 _PLAIN_PROBES = 3
-_INTERIOR_MARGIN = 0.2
-"""A variable that a rule changes starts this share of its range from either end, which no one effect crosses."""
 
 
 @dataclass(frozen=True)
@@ -58,11 +56,6 @@ def _ascending(values: range) -> range:
 
 def _at(value: int) -> range:
     return range(value, value + 1)
-
-
-def interior(values: range) -> range:
-    margin = int(_INTERIOR_MARGIN * len(values))
-    return values[margin : len(values) - margin]
 
 
 class Prober:

@@ -10,8 +10,9 @@ from aerbench.core.invocation import Invocation
 from aerbench.core.keys import Stream
 from aerbench.suites.archaeology.examiner import Examiner
 from aerbench.suites.archaeology.hidden import Behaviour, Check, Kind, rule_behaviour
-from aerbench.suites.archaeology.sim.probes import Prober, Region, interior
-from aerbench.suites.archaeology.sim.runs import PATH, on
+from aerbench.suites.archaeology.keyed.keyboard import PATH, on
+from aerbench.suites.archaeology.sim.probes import Prober, Region
+from aerbench.suites.archaeology.world import interior
 
 _MAX_WEIGHT = 3
 
