@@ -109,14 +109,14 @@ def test_names_the_order_of_fields_and_the_splitting_of_a_rule_dont_matter(name)
 
     def halves(rule):
         """By a flag that the first half raises, which suits any rule."""
-        yield rule | {"name": "first", "do": "pending = 1"}
-        yield rule | {"name": "second", "when": "pending", "do": f"pending = 0\n{rule['do']}"}
+        yield rule | {"name": "first", "do": "begun = 1"}
+        yield rule | {"name": "second", "when": "begun", "do": f"begun = 0\n{rule['do']}"}
 
     fields = [renamed(field, "name", "decode", "encode") for field in reversed(spec["fields"])]
     rules = [renamed(half, "when", "do") for rule in spec["rules"] for half in halves(rule)]
     marks = spec_marks(
         name,
-        renamed(spec, "functions") | {"fields": [*fields, {"name": "pending", "start": 0}], "rules": rules},
+        renamed(spec, "functions") | {"fields": [*fields, {"name": "begun", "start": 0}], "rules": rules},
     )
     assert marks["representation"].perfect
     assert marks["judgment"].perfect
@@ -152,7 +152,8 @@ def test_a_constant_off_by_one_loses_its_rule_and_little_else(name):
                 if each.judged and each.name not in marks["judgment"].right
             }
             assert rule["name"] in lost
-            assert len(lost - {None}) <= 2, (wrong, lost)
+            # Where rules exclude each other, the probe on which one must hold back is another's to act on.
+            assert len(lost - {None}) <= (4 if name in ("events", "menu") else 2), (wrong, lost)
     assert tried
 
 
@@ -173,13 +174,12 @@ def test_a_wrong_answer_is_explained_by_its_first_failing_test(name):
     assert True in {claim.right for claim in found.claims} <= {True, None}
 
 
+ANY_SAVE = [(r" or data\[:5\] != b.*:", ":"), (r"len\(data\) != ", "len(data) < ")]
 LAX = {
-    "sim": [(r" or data\[:5\] != b.*:", ":"), (r"len\(data\) != ", "len(data) < ")],
-    "vm": [
-        (r" or data\[:5\] != b.*:", ":"),
-        (r"len\(data\) != ", "len(data) < "),
-        (r'print\("== .*', "pass"),
-    ],
+    "sim": ANY_SAVE,
+    "events": [*ANY_SAVE, (r'print\("--.*', "pass")],
+    "menu": [*ANY_SAVE, (r"print\('\[Sound.*", "pass")],
+    "vm": [*ANY_SAVE, (r'print\("== .*', "pass")],
     "archive": [
         (r"archive\[:\d+\] != (b.*):", r"archive[:1] != \1[:1]:"),
         (r"argc\(\) == 2 or arg\(2\) == part", "argc() == 3 and arg(2) == part"),

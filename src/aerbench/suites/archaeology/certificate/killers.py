@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from aerbench.suites.archaeology.examiner import Examiner
-from aerbench.suites.archaeology.hidden import ALL_BITS, Case, Check
+from aerbench.suites.archaeology.hidden import ALL_BITS, Case, Check, same_bits
 
 
 def killer(
@@ -16,7 +16,8 @@ def killer(
         one, other = right.after(name), wrong.after(name)
         if one != other:
             alike = name == subject and one is not None and other is not None and len(one) == len(other)
-            bits[name] = _fields_apart(examiner, one or b"", other or b"", concerned) if alike else ALL_BITS
+            files = one or b"", other or b"", right.before.get(name, b"")
+            bits[name] = _fields_apart(examiner, *files, concerned) if alike else ALL_BITS
     if any(bits.values()):
         return Check(number, "mutation", {name: mask for name, mask in bits.items() if mask})
     lines = [case.stdout.splitlines() for case in (right, wrong)]
@@ -28,8 +29,13 @@ def killer(
     return Check(number, "mutation", signed=bool(bits))
 
 
-def _fields_apart(examiner: Examiner, one: bytes, other: bytes, concerned: Collection[str]) -> int:
-    """The bits of the concerned fields that differ; failing those, the differing bits themselves."""
+def _fields_apart(
+    examiner: Examiner, one: bytes, other: bytes, before: bytes, concerned: Collection[str]
+) -> int:
+    """The bits of the concerned fields that differ; failing those, the differing bits themselves.
+
+    Those that the truth leaves alone will do, as they rest on no other rule.
+    """
     apart = (int.from_bytes(one, "little") ^ int.from_bytes(other, "little")) & examiner.world.content_mask
     masks = [examiner.masks[name] for name in concerned if examiner.masks.get(name, 0) & apart]
-    return sum(masks) or apart
+    return sum(mask for mask in masks if same_bits(one, before, mask)) or sum(masks) or apart

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 from aerbench.blueprint import Rule
+from aerbench.core.errors import BenchError
 from aerbench.core.keys import Key, Stream
 from aerbench.core.task import Settings
 from aerbench.suites.archaeology.circuit.grammar import EXAMPLE_SIZES, SIZES, Grammar, Size, Slot
@@ -18,6 +19,7 @@ _TELLING_SHARE = 0.05
 """Leaving a rule out must change this share of them."""
 _FEW_PLAYS = slice(32)
 _REPAIRS = 15
+_DRAFTS = 30
 
 
 def draw_circuitry(site: Site, settings: Settings, stream: Stream) -> Circuitry:
@@ -37,9 +39,10 @@ def _circuitry(site: Site, size: Size | None, scale: int, stream: Stream) -> Cir
 
 
 def _draw(site: Site, size: Size, suffix: str, stream: Stream) -> Circuit:
-    while not (circuit := _Draft(site, size, suffix, stream).finished()):
-        pass
-    return circuit
+    for _ in range(_DRAFTS):
+        if circuit := _Draft(site, size, suffix, stream).finished():
+            return circuit
+    raise BenchError(f"no circuit of {_DRAFTS} could be found out by play. Try another secret.")
 
 
 class _Draft:

@@ -36,7 +36,7 @@ SIZES = {
 }
 EXAMPLE_SIZES = {
     3: Size(gauges=4, stored=2, sealed=0, couplings=2, readouts=4),
-    4: Size(gauges=5, stored=1, sealed=1, couplings=2, readouts=5, editions=True),
+    4: Size(gauges=5, stored=1, sealed=2, couplings=2, readouts=5, editions=True),
     5: Size(gauges=6, stored=1, sealed=2, couplings=3, readouts=6, editions=True, tangled=True),
 }
 """Of the circuit in the manual, which has only to show what such rules look like."""

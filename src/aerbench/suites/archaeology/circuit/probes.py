@@ -8,7 +8,7 @@ import numpy as np
 
 from aerbench.suites.archaeology.circuit.model import Circuit, Play
 from aerbench.suites.archaeology.circuit.plays import PLAYS, plays_of
-from aerbench.suites.archaeology.circuit.sweep import Sweep
+from aerbench.suites.archaeology.circuit.sweep import NearMiss, Sweep
 from aerbench.suites.archaeology.hidden import Kind
 
 _NEW_RUN_COST = 2.5
@@ -31,8 +31,9 @@ class Probes:
         self._plays = plays_of(circuit)
         sweep = Sweep(circuit, self._plays)
         misses, self._seen = sweep.near_misses(circuit.rules), sweep.seen
-        self._apart = np.stack(list(sweep.differences(circuit.rules, misses, slice(PLAYS))))
-        """By step, variable, near miss and play."""
+        nothing = NearMiss(0, dict.fromkeys(range(len(circuit.rules)), ()))
+        self._apart = np.stack(list(sweep.differences(circuit.rules, [*misses, nothing], slice(PLAYS))))
+        """By step, variable, near miss and play. The last near miss has no rule at all."""
         self._resting = self._apart[:, :, : len(circuit.rules)].sum(axis=2, dtype=np.int16)
         """How many rules a variable's value rests on."""
         self._taken = np.zeros_like(self._resting[:, :1], bool)
@@ -47,8 +48,12 @@ class Probes:
         return Play(whole.values, whole.cues[: run[1]])
 
     def _killers(self, rows: list[int]) -> Iterator[Probe]:
-        """The near miss that is hardest to see goes first, as its run often kills others."""
-        alive = sorted((self._apart[:, :, row] for row in rows), key=np.count_nonzero)
+        """The near miss that is hardest to see goes first, as its run often kills others.
+
+        In one run the rule matters and the variable moves, or an answer with no circuit could pass them all.
+        """
+        moving = self._apart[:, :, rows[0]] & self._apart[:, :, -1]
+        alive = sorted([moving, *(self._apart[:, :, row] for row in rows)], key=np.count_nonzero)
         cost = self._resting + _STEP_COST * np.arange(len(self._resting), dtype=np.float32)[:, None, None]
         while alive:
             best = np.where(alive[0], cost + np.float32(_NEW_RUN_COST) * ~self._taken, np.inf).argmin()

@@ -4,6 +4,7 @@ counters:
   - {name: coins, shown_as: Coins, start: 110, about: the till}
   - {name: renown, shown_as: Renown, start: 70, about: the inn's name on the road}
   - {name: danger, shown_as: Danger, start: 80, about: how bold the outlaws are}
+  - {name: tales, shown_as: Tales, start: 60, about: what there is to tell by the fire}
   - {name: goodwill, start: 100, about: the village's regard}
 
 flags:
@@ -37,10 +38,11 @@ events:
   - {name: duke, signal: coach, needs: [renown > 95, not debt], once: true, adds: {goodwill: 12}, says: The duke dines here.}
   - {name: passengers, signal: coach, adds: {stores: -7, danger: 9}, level: 0, says: The coach sets down its passengers.}
 
-# One that is pending fires on the next signal, whatever that is, ahead of every event.
+# One that is pending fires on the next signal, whatever that is, and no event does. Sequels have a counter to
+# themselves, so that a mistake in one doesn't cost each event that it holds back.
 sequels:
-  - {name: pursuit, adds: {danger: -12}, then: reward, says: The watch gives chase.}
-  - {name: letter, adds: {danger: 10}, says: A sealed letter comes.}
-  - {name: feast, adds: {stores: -16}, says: The feast goes on all night.}
-  - {name: repairs, adds: {coins: -11}, says: The mason comes.}
-  - {name: reward, adds: {coins: 15}, says: A reward is paid.}
+  - {name: pursuit, adds: {tales: 12}, then: reward, says: The watch gives chase.}
+  - {name: letter, adds: {tales: 10}, says: A sealed letter comes.}
+  - {name: feast, adds: {tales: 16}, says: The feast goes on all night.}
+  - {name: repairs, adds: {tales: -11}, says: The mason comes.}
+  - {name: reward, adds: {tales: 7}, says: A reward is paid.}
