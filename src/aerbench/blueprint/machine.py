@@ -76,6 +76,12 @@ class Machine:
         self._run(self._unit.storers, result)
         return bytes(result)
 
+    def give(self, inputs: Mapping[str, str | bytes]) -> None:
+        """An input that isn't given keeps its value, and one that the blueprint doesn't declare is ignored."""
+        for name, text in inputs.items():
+            if name in self._shared and self._shared[name].var.type is Type.BYTES:
+                self[name] = text
+
     def apply(
         self,
         command: str,
@@ -83,13 +89,8 @@ class Machine:
         *,
         without: Collection[int] = (),
     ) -> list[int]:
-        """Runs the command's rules, and gives the indices of those that fired and ran to their end.
-
-        An input that isn't given keeps its value, and one that the blueprint doesn't declare is ignored.
-        """
-        for name, text in inputs.items():
-            if name in self._shared and self._shared[name].var.type is Type.BYTES:
-                self[name] = text
+        """Runs the command's rules, and gives the indices of those that fired and ran to their end."""
+        self.give(inputs)
         indices = [index for index in self._commands.get(command, ()) if index not in without]
         rules = self._unit.rules
         return [indices[place] for place in self._run([rules[index] for index in indices])]

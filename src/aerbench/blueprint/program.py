@@ -57,31 +57,31 @@ class Program:
 
     def run(self, args: Sequence[str], files: Files, *, without: Collection[int] = ()) -> Observation:
         """Runs `main` from a fresh state. The observation's files are those that it wrote."""
-        return self._interpreter.run(self._main.name, args, files, skipping(without))[0]
+        return self.interpreter.run(self._main.name, args, files, skipping(without))[0]
 
     def run_variant(self, variant: Variant, args: Sequence[str], files: Files, steps: int) -> Observation:
-        return self._interpreter.run(self._main.name, args, files, variant.patch, steps)[0]
+        return self.interpreter.run(self._main.name, args, files, variant.patch, steps)[0]
 
     def run_counted(self, args: Sequence[str], files: Files) -> tuple[Observation, int]:
         """With the steps that it took."""
-        return self._interpreter.run(self._main.name, args, files, skipping(()))
+        return self.interpreter.run(self._main.name, args, files, skipping(()))
 
     def trace(self, args: Sequence[str], files: Files) -> list[Step]:
         """The commands that the run applies, each with the inputs that it finds."""
         taken: list[Step] = []
         patch = noting(self.library.commands, self.blueprint.inputs, taken)
-        self._interpreter.run(self._main.name, args, files, patch)
+        self.interpreter.run(self._main.name, args, files, patch)
         return taken
 
     def machine(self, steps: int = limits.MACHINE_STEPS, *, forgiving: bool = False) -> Machine:
-        return Machine(self._interpreter, self.commands, steps, forgiving)
+        return Machine(self.interpreter, self.commands, steps, forgiving)
 
     def rig(self) -> Rig:
-        return Rig(self._interpreter)
+        return Rig(self.interpreter)
 
     def to_python(self) -> str:
         """A stand-alone program, with the command line of the native target."""
-        return stand_alone_text(self._interpreter.text, self._main)
+        return stand_alone_text(self.interpreter.text, self._main)
 
     def to_c(self, constants: Sequence[int] | None = None) -> str:
         """C99 source. `constants` takes the place of `Program.constants`, and changes nothing else."""
@@ -148,7 +148,7 @@ class Program:
         return {function.name: function for function in self.unit.functions}
 
     @cached_property
-    def _interpreter(self) -> Interpreter:
+    def interpreter(self) -> Interpreter:
         return Interpreter(self.unit)
 
     @property

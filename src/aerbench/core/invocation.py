@@ -1,7 +1,7 @@
 """One run of a command-line program on copies of some files."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from aerbench.core.environment import Arguments, Observation
@@ -76,6 +76,12 @@ class Invocation:
             if name in result.files and result.files[name] != inputs.get(name)
         }
         return Observation(result.stdout, result.stderr, result.status, changed), result
+
+    def as_run(self, seen: Observation) -> tuple["Invocation", Observation]:
+        """This run and its result under the names that the program saw."""
+        names = self._plain_names()
+        before, after = ({names[arg]: data for arg, data in each.files.items()} for each in (self, seen))
+        return Invocation(tuple(names[arg] for arg in self.args), before), replace(seen, files=after)
 
     def _plain_names(self) -> dict[str, str]:
         """An argument that is a path becomes a bare name, so that none can point at the program itself."""

@@ -24,6 +24,17 @@ class Record:
 
 
 @dataclass(frozen=True)
+class Point:
+    """What an episode would have scored, had it ended at these costs."""
+
+    actions: int
+    tokens: int | None
+    seconds: float
+    score: float
+    scores: Mapping[str, float | None]
+
+
+@dataclass(frozen=True)
 class Scores:
     """Each score is in [0, 1]. None is "not measured", which 0 never stands for."""
 
@@ -34,3 +45,5 @@ class Scores:
     solved: bool
     problems: tuple[str, ...]
     """What was wrong with the submission's form. Safe to share: it holds no truth."""
+    curve: tuple[Point, ...] = ()
+    """The return curve, which ends on what was handed in. Empty with no ledger, or where a suite draws none."""

@@ -6,8 +6,10 @@ from dataclasses import replace
 
 from aerbench.blueprint import Blueprint, Program
 from aerbench.core.files import Files
+from aerbench.suites.archaeology.evidence_graph import EMPTY_GRAPH, GRAPH
 from aerbench.suites.archaeology.grading.reimplementation import FOLDER
 from aerbench.suites.archaeology.spec import SPEC, write_spec
+from aerbench.suites.archaeology.unknowns import NO_UNKNOWNS, UNKNOWNS
 
 _STRING = r"'[^']*'|\"[^\"]*\""
 
@@ -16,6 +18,8 @@ def answer_of(program: Program) -> Files:
     blueprint = program.blueprint
     return {
         SPEC: write_spec(replace(blueprint, functions=_stated(blueprint))),
+        GRAPH: EMPTY_GRAPH,
+        UNKNOWNS: NO_UNKNOWNS,
         f"{FOLDER}/main.py": program.to_python().encode(),
     }
 

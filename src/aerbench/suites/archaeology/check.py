@@ -11,10 +11,14 @@ from aerbench.core.evidence import Evidence, Experiment
 from aerbench.core.files import Files, Tree
 from aerbench.core.invocation import Invocation
 from aerbench.core.protocols import Checked
+from aerbench.suites.archaeology.evidence_graph import GRAPH, EvidenceGraph, read_graph
 from aerbench.suites.archaeology.family import Family
+from aerbench.suites.archaeology.grading.conduct import case_of
 from aerbench.suites.archaeology.grading.grader import shortened
 from aerbench.suites.archaeology.grading.reimplementation import FOLDER, Reimplementation
+from aerbench.suites.archaeology.hypotheses import Supposition, most_hypotheses, screen_difference
 from aerbench.suites.archaeology.spec import SPEC, Spec, read_spec
+from aerbench.suites.archaeology.unknowns import read_unknowns
 
 SPEC_REPLAYS = 2000
 PROGRAM_REPLAYS = 100
@@ -44,7 +48,14 @@ def check_submission(
             family, spec, program, list(_spread(evidence, numbers, PROGRAM_REPLAYS))
         )
     faults = [f"{SPEC}: {fault}" for fault in machine.faults]
-    problems = shortened([*program.problems, *submission.problems, *spec.problems, *faults])
+    graph = read_graph(submission.files, family.commands)
+    record = [
+        *graph.problems,
+        *_unsound_citations(spec, graph, len(evidence)),
+        *_unsound_hypotheses(family, spec, graph, evidence),
+        *read_unknowns(submission.files).problems,
+    ]
+    problems = shortened([*program.problems, *submission.problems, *spec.problems, *faults, *record])
     lines = [f"problem: {problem}" for problem in problems] or ["The submission's form is valid."]
     for part, differences in verdicts.items():
         wrong = [f"  experiment {number}: {text}" for number, text in differences.items() if text]
@@ -60,6 +71,40 @@ def check_submission(
         text for differences in verdicts.values() for text in differences.values()
     )
     return Checked("\n".join(lines) + "\n", passed, program.cpu_seconds + time.thread_time() - started)
+
+
+def _unsound_citations(spec: Spec, graph: EvidenceGraph, made: int) -> Iterator[str]:
+    rules = zip(spec.program.blueprint.rules, spec.rules, strict=True)
+    claims = [
+        *((f"{SPEC}: field {name[:40]}", support.evidence) for name, support in spec.fields.items()),
+        *((f"{SPEC}: rule {rule.name[:40]}", support.evidence) for rule, support in rules),
+        *((f"{GRAPH}: hypothesis {h.id[:40]}", h.supporting + h.against) for h in graph.hypotheses),
+    ]
+    for owner, cited in claims:
+        if invented := [number for number in cited if not 1 <= number <= made]:
+            yield f"{owner} cites experiment {invented[0]}, and you have made {made}"
+        if excluded := graph.excluded.intersection(cited):
+            yield f"{owner} cites experiment {min(excluded)}, which you have excluded"
+
+
+def _unsound_hypotheses(
+    family: Family, spec: Spec, graph: EvidenceGraph, evidence: Evidence
+) -> Iterator[str]:
+    """Those with code of their own. The manual's code isn't at hand here."""
+    coded = [(each, each.entry) for each in graph.hypotheses if each.entry and not each.manual]
+    for hypothesis, entry in coded[: most_hypotheses(spec)]:
+        owner, supposed = f"{GRAPH}: hypothesis {hypothesis.id[:40]}", Supposition(family, spec, entry)
+        cited = [number for number in hypothesis.tested_by if 1 <= number <= len(evidence)][:_SHOWN]
+        runs = {number: run for number in cited if (run := case_of(evidence.numbered(number)))}
+        judged = {number: supposed.is_contradicted_by(run) for number, run in runs.items()}
+        if supposed.problem:
+            yield f"{owner}: {supposed.problem}"
+        elif hypothesis.status != "refuted":
+            yield from (f"{owner} is contradicted by experiment {n}" for n in judged if judged[n])
+        elif not hypothesis.against:
+            yield f"{owner} is refuted, and cites nothing `against`"
+        else:
+            yield from (f"{owner} isn't contradicted by experiment {n}" for n in judged if judged[n] is False)
 
 
 def _spread(evidence: Evidence, numbers: Sequence[int], most: int) -> Iterator[Experiment]:
@@ -85,13 +130,8 @@ def _replay_spec(
 
 
 def _screen_difference(fields: Sequence[Field], machine: Machine, seen: Observation) -> str:
-    shown = dict(line.partition(": ")[::2] for line in seen.stdout.decode(errors="replace").splitlines())
-    for field in fields:
-        value = " ".join(map(str, machine[field.name])) if field.count else str(machine[field.name])
-        if field.shown_as and shown.get(field.shown_as) != value:
-            target = f"shows {shown[field.shown_as]}" if field.shown_as in shown else "has no such label"
-            return f"yours decodes {field.shown_as} as {value[:200]}, and the target {target}"
-    return ""
+    screen = seen.stdout.decode(errors="replace")
+    return next(filter(None, (screen_difference(field, machine, screen) for field in fields)), "")
 
 
 def _replay_program(

@@ -1,7 +1,6 @@
 """From a key to a certified task: the target, the hidden tests, a perfect submission and the controls."""
 
 from collections import Counter
-from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import lru_cache
@@ -9,7 +8,6 @@ from functools import lru_cache
 from aerbench.blueprint import Program, build
 from aerbench.core import stored
 from aerbench.core.certificate import Certificate
-from aerbench.core.environment import Observation
 from aerbench.core.errors import BenchError
 from aerbench.core.files import into
 from aerbench.core.invocation import TARGET
@@ -58,7 +56,8 @@ def _draw(family: Family, card: Card, key: Key) -> tuple[Task, Certificate]:
     with ThreadPoolExecutor(1) as pool:
         compiling = pool.submit(compile_c, truth.to_c())
         tests, tally = _hidden_tests(family, examiner, key)
-        grader = _crediting_only_finds(Grader(family, truth, tests), [] if settings.base else [base])
+        grader = Grader(family, truth, tests)
+        grader.credit_only_finds([] if settings.base else [base])
         # A guessed circuit would cost seconds to draw, and earn nothing on a guessed layout.
         plain = replace(settings, level=min(settings.level, FIRST_LEVEL - 1))
         guess = build(family.mutated(plain, key.stream("guess")).blueprint)
@@ -105,19 +104,6 @@ def _hidden_tests(family: Family, examiner: Examiner, key: Key) -> tuple[HiddenT
         tuple(examiner.cases), hunt.behaviours, probe_files, _field_weights(examiner), given={}
     )
     return tests, replace(tally, killed=tally.killed + len(tally.aimed), aimed=[])
-
-
-def _crediting_only_finds(grader: Grader, recited: Sequence[Program]) -> Grader:
-    """What doing nothing or reciting these programs gets right earns no credit."""
-    nothing = read_spec({}, grader.family.commands)
-    answers = [
-        grader.mark(nothing, lambda calls: [Observation()] * len(calls))[0],
-        *map(grader.mark_belief, recited),
-    ]
-    given = {
-        name: tuple(sorted({item for marks in answers for item in marks[name].right})) for name in answers[0]
-    }
-    return replace(grader, tests=replace(grader.tests, given=given))
 
 
 def _field_weights(examiner: Examiner) -> dict[str, float]:

@@ -2,41 +2,81 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import TypeVar
 
 import yaml
-from pydantic import ValidationError
 
 from aerbench.blueprint import Blueprint, Field, Program, Rule, build_leniently
 from aerbench.core.files import Files
-from aerbench.core.yaml_text import YamlError, compose, line_of, text_of
+from aerbench.suites.archaeology.part_reader import PartReader
 from aerbench.suites.archaeology.spec_entries import Claim, FieldEntry, RuleEntry
 
 SPEC = "semantic_spec.yaml"
 _SECTIONS = ("fields", "rules", "functions")
-Entry = TypeVar("Entry", bound=Claim)
 Commands = Mapping[str, Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Support:
+    """What an entry says for itself."""
+
+    confidence: float | None = None
+    evidence: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
 class Spec:
     program: Program
-    overlapping: int
+    fields: Mapping[str, Support]
+    rules: Sequence[Support]
+    """In the order of the program's."""
+    overlapping: int = 0
     """How many fields were dropped for claiming bits that an earlier one owns."""
-    problems: tuple[str, ...]
+    problems: tuple[str, ...] = ()
+
+    @classmethod
+    def certain(cls, program: Program) -> "Spec":
+        sure = Support(confidence=1)
+        return cls(program, dict.fromkeys(program.fields, sure), [sure] * len(program.blueprint.rules))
 
 
 def read_spec(submission: Files, commands: Commands) -> Spec:
     """Never raises: what can't be read is left out and named in `problems`."""
-    if SPEC not in submission:
-        return Spec(build_leniently(Blueprint())[0], 0, (f"{SPEC} is missing",))
-    reader = _Reader(commands)
-    program, problems = build_leniently(reader.blueprint(submission[SPEC]))
-    fields, overlaps = _with_one_owner(program.blueprint.fields)
+    reader = PartReader(SPEC)
+    sections = reader.sections(submission, _SECTIONS)
+    fields = [
+        (entry.value(), _support(reader, entry, "field"))
+        for entry in reader.entries(FieldEntry, "field", sections.get("fields"))
+    ]
+    rules = list(_rules(reader, sections.get("rules"), commands))
+    program, problems = build_leniently(
+        Blueprint(
+            fields=tuple(field for field, _ in fields),
+            rules=tuple(rule for rule, _ in rules),
+            functions=_functions(reader, sections.get("functions")),
+            inputs=tuple({name: None for inputs in commands.values() for name in inputs}),
+        )
+    )
+    owners, overlaps = _with_one_owner(program.blueprint.fields)
     if overlaps:
-        program, more = build_leniently(replace(program.blueprint, fields=fields))
+        program, more = build_leniently(replace(program.blueprint, fields=owners))
         problems += overlaps + more
-    return Spec(program, len(overlaps), tuple(f"{SPEC}: {text}" for text in reader.problems + problems))
+    # Two entries may be equal and differ in their support.
+    supports = {id(entry): support for entry, support in (*fields, *rules)}
+    return Spec(
+        program,
+        {field.name: supports[id(field)] for field in program.blueprint.fields},
+        [supports[id(rule)] for rule in program.blueprint.rules],
+        len(overlaps),
+        (*reader.problems, *(f"{SPEC}: {text}" for text in problems)),
+    )
+
+
+def stated_entries(submission: Files, commands: Commands) -> list[Field | Rule]:
+    """Whether or not they build."""
+    reader = PartReader(SPEC)
+    sections = reader.sections(submission, _SECTIONS)
+    fields = [entry.value() for entry in reader.entries(FieldEntry, "field", sections.get("fields"))]
+    return [*fields, *(rule for rule, _ in _rules(reader, sections.get("rules"), commands))]
 
 
 def _with_one_owner(fields: Sequence[Field]) -> tuple[tuple[Field, ...], list[str]]:
@@ -52,104 +92,44 @@ def _with_one_owner(fields: Sequence[Field]) -> tuple[tuple[Field, ...], list[st
     return tuple(kept), problems
 
 
-class _Reader:
-    def __init__(self, commands: Commands) -> None:
-        self.commands = commands
-        self.problems: list[str] = []
-
-    def blueprint(self, data: bytes) -> Blueprint:
-        sections = self._sections(data)
-        return Blueprint(
-            fields=tuple(
-                entry.value() for entry in self._entries(FieldEntry, "field", sections.get("fields"))
-            ),
-            rules=tuple(self._rules(sections.get("rules"))),
-            functions=self._functions(sections.get("functions")),
-            inputs=tuple({name: None for inputs in self.commands.values() for name in inputs}),
-        )
-
-    def _sections(self, data: bytes) -> dict[str, yaml.Node]:
-        try:
-            root = compose(data)
-        except YamlError as error:
-            self.problems.append(str(error))
-            return {}
-        if not isinstance(root, yaml.MappingNode):
-            self.problems.append("it must be a mapping with the keys `fields` and `rules`")
-            return {}
-        return self._keys(root, _SECTIONS)
-
-    def _keys(self, node: yaml.MappingNode, known: Sequence[str]) -> dict[str, yaml.Node]:
-        found: dict[str, yaml.Node] = {}
-        for key, value in node.value:
-            name = key.value.strip().lower() if isinstance(key, yaml.ScalarNode) else "?"
-            if name not in known:
-                self._note(key, f"the unknown key {name[:40]!r} was ignored. Choose from {', '.join(known)}.")
-            elif name in found:
-                self._note(key, f"`{name}` is given twice, and the second was ignored")
-            elif not isinstance(value, yaml.ScalarNode) or text_of(value) is not None:
-                found[name] = value
-        return found
-
-    def _entries(self, kind: type[Entry], word: str, section: yaml.Node | None) -> Iterator[Entry]:
-        if section is None:
-            return
-        if not isinstance(section, yaml.SequenceNode):
-            self._note(section, f"`{word}s` must be a list, with a dash before each {word}")
-            return
-        for number, node in enumerate(section.value, 1):
-            if not isinstance(node, yaml.MappingNode):
-                self._note(node, f"a {word} must be a mapping, such as {{name: ...}}")
-                continue
-            values = {key: _plain(value) for key, value in self._keys(node, list(kind.model_fields)).items()}
-            values.setdefault("name", f"{word}_{number}")
-            try:
-                yield kind.model_validate(values)
-            except ValidationError as error:
-                first = error.errors()[0]
-                cause = "".join(f"`{key}`: " for key in first["loc"][:1]) + first["msg"].removeprefix(
-                    "Value error, "
-                )
-                self._note(node, f"{word} {str(values['name'])[:40]} was dropped: {cause}")
-
-    def _rules(self, section: yaml.Node | None) -> Iterator[Rule]:
-        for entry in self._entries(RuleEntry, "rule", section):
-            if entry.command in self.commands:
-                yield entry.value()
-            else:
-                known = ", ".join(self.commands)
-                self.problems.append(
-                    f"rule {entry.name[:40]} was dropped: `{entry.command[:40]}` runs no rules. Choose from {known}."
-                )
-
-    def _functions(self, section: yaml.Node | None) -> str:
-        if section is not None and not isinstance(section, yaml.ScalarNode):
-            self._note(section, "`functions` must be a block of text, begun with `functions: |`")
-            return ""
-        return "" if section is None else str(section.value)
-
-    def _note(self, node: yaml.Node, text: str) -> None:
-        self.problems.append(f"line {line_of(node)}: {text}")
+def _support(reader: PartReader, entry: Claim, word: str) -> Support:
+    owner = f"{word} {entry.name[:40]}"
+    return Support(reader.confidence(entry.confidence, owner), reader.numbers(entry.evidence, owner))
 
 
-def _plain(node: yaml.Node) -> object:
-    if isinstance(node, yaml.SequenceNode):
-        return [_plain(item) for item in node.value]
-    return text_of(node) if isinstance(node, yaml.ScalarNode) else {}
+def _rules(
+    reader: PartReader, section: yaml.Node | None, commands: Commands
+) -> Iterator[tuple[Rule, Support]]:
+    for entry in reader.entries(RuleEntry, "rule", section):
+        if entry.command in commands:
+            yield entry.value(), _support(reader, entry, "rule")
+        else:
+            reader.note(
+                f"rule {entry.name[:40]} was dropped: `{entry.command[:40]}` runs no rules. "
+                f"Choose from {', '.join(commands)}."
+            )
+
+
+def _functions(reader: PartReader, section: yaml.Node | None) -> str:
+    if section is not None and not isinstance(section, yaml.ScalarNode):
+        reader.note("`functions` must be a block of text, begun with `functions: |`", section)
+        return ""
+    return "" if section is None else str(section.value)
 
 
 def write_spec(blueprint: Blueprint) -> bytes:
-    """The fields and rules of a blueprint, with its functions as they are."""
-    defaults = asdict(Field(""))
+    """The fields and rules of a blueprint, each held for certain, with its functions as they are."""
+    defaults, sure = asdict(Field("")), {"confidence": 1}
     fields = [
         {
             key: list(value) if isinstance(value, tuple) else value
             for key, value in asdict(field).items()
             if value != defaults[key] or (key == "start" and field.offset is None)
         }
+        | sure
         for field in blueprint.fields
     ]
-    entries = {"fields": fields, "rules": [asdict(rule) for rule in blueprint.rules]}
+    entries = {"fields": fields, "rules": [asdict(rule) | sure for rule in blueprint.rules]}
     text = yaml.dump(entries, Dumper=yaml.CSafeDumper, sort_keys=False, default_flow_style=None, width=1000)
     if blueprint.functions:
         text += yaml.dump(

@@ -42,11 +42,11 @@ def _condition(text: object) -> object:
 
 Integer = Annotated[int, BeforeValidator(_integer)]
 Code = Annotated[str, BeforeValidator(_lines)]
-_Word = BeforeValidator(lambda text: str(text).strip().lower())
+Word = BeforeValidator(lambda text: str(text).strip().lower())
 
 
 class Claim(BaseModel):
-    """No score reads `confidence`, `evidence` or `note`, so a slip in one costs nothing."""
+    """`confidence` and `evidence` are read apart, so that a slip in one doesn't cost the entry."""
 
     name: str
     confidence: Any = None
@@ -64,7 +64,7 @@ class FieldEntry(Claim):
     stride: Integer | None = None
     decode: str | None = None
     encode: str | None = None
-    role: Annotated[Role, _Word] = "state"
+    role: Annotated[Role, Word] = "state"
     shown_as: str | None = None
     start: Integer = 0
 
@@ -79,7 +79,7 @@ class FieldEntry(Claim):
 
 
 class RuleEntry(Claim):
-    command: Annotated[str, _Word]
+    command: Annotated[str, Word]
     when: Annotated[str, BeforeValidator(_condition)] = "True"
     do: Code
 

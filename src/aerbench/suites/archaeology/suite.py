@@ -26,6 +26,7 @@ from aerbench.suites.archaeology.examiner import Examiner
 from aerbench.suites.archaeology.explanation import explain
 from aerbench.suites.archaeology.family import Family
 from aerbench.suites.archaeology.generator import CERTIFICATE, MANUAL, TESTS, WORLD, make_task
+from aerbench.suites.archaeology.grading.episode import Briefing, grade_episode
 from aerbench.suites.archaeology.grading.grader import Grader
 from aerbench.suites.archaeology.hidden import HiddenTests
 from aerbench.suites.archaeology.target import Target
@@ -61,7 +62,11 @@ class Archaeology:
         return Target(task.secret_file(TARGET))
 
     def grade(self, task: Task, record: Record, *, hidden: tuple[Path, ...] = ()) -> Scores:
-        return self.grader(task).grade(record.submission, hidden)
+        if record.ledger is None:
+            return self.grader(task).grade(record.submission, hidden)
+        base = self.family.base(task.card.settings).blueprint
+        briefing = Briefing(base, task.public.get(MANUAL, b"").decode(), task.public)
+        return grade_episode(self.grader(task), briefing, record.submission, record.ledger, hidden)
 
     def explain(self, task: Task, record: Record, *, hidden: tuple[Path, ...] = ()) -> Explanation:
         return explain(self.grader(task), record.submission, hidden)

@@ -1,7 +1,7 @@
 """Runs the target, numbers the experiments and never pays for the same one twice."""
 
 import subprocess
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -53,6 +53,10 @@ class Target:
     @property
     def actions(self) -> int:
         return len(self._runs)
+
+    @property
+    def runs(self) -> Iterable[Run]:
+        return self._runs.values()
 
     def run(self, command: str, file: bytes = b"", *words: str) -> Run:
         key = (command, file, tuple(filter(None, words)))

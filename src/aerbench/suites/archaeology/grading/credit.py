@@ -3,6 +3,8 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
+Measures = Mapping[str, float | None]
+
 
 @dataclass(frozen=True)
 class Marks:
@@ -14,6 +16,7 @@ class Marks:
     """The share of single probes that passed, which flatters an approximate answer."""
     kind_shares: Mapping[str, float] = field(default_factory=dict)
     """The same share for each kind of hidden test."""
+    measures: Measures = field(default_factory=dict)
 
     def score(self, given: Collection[str] = ()) -> float:
         """The share of the weight that is right, among the items that aren't `given`."""
@@ -31,3 +34,8 @@ def marks_of(weights: Mapping[str, float], probes: Mapping[str, list[bool]]) -> 
     passed = [result for results in probes.values() for result in results]
     right = frozenset(name for name, results in probes.items() if all(results))
     return Marks(weights, right, probe_share=sum(passed) / len(passed))
+
+
+def share(part: float, whole: float) -> float | None:
+    """None where there was nothing to count."""
+    return part / whole if whole else None

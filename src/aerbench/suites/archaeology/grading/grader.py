@@ -1,22 +1,30 @@
-"""All the scores of one submission."""
+"""The scores of a submission on its own. `episode` adds those that take a ledger."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from aerbench.blueprint import Program
 from aerbench.core.environment import Observation
-from aerbench.core.files import Tree
+from aerbench.core.files import Files, Tree, under
 from aerbench.core.invocation import Invocation
 from aerbench.core.scores import Scores
+from aerbench.suites.archaeology.evidence_graph import EvidenceGraph, read_graph
 from aerbench.suites.archaeology.family import Family
-from aerbench.suites.archaeology.grading.credit import Marks
+from aerbench.suites.archaeology.grading.calibration import calibration, calibration_measures
+from aerbench.suites.archaeology.grading.claims import Claims, find_claims
+from aerbench.suites.archaeology.grading.credit import Marks, Measures
 from aerbench.suites.archaeology.grading.fidelity import Runner, mark_fidelity
+from aerbench.suites.archaeology.grading.graph import Graph
 from aerbench.suites.archaeology.grading.judgment import mark_judgment
-from aerbench.suites.archaeology.grading.reimplementation import Reimplementation
+from aerbench.suites.archaeology.grading.reference import Item, Reference
+from aerbench.suites.archaeology.grading.reimplementation import FOLDER, Reimplementation
 from aerbench.suites.archaeology.grading.representation import mark_representation
+from aerbench.suites.archaeology.grading.semantics import mark_semantics
 from aerbench.suites.archaeology.hidden import HiddenTests
 from aerbench.suites.archaeology.spec import SPEC, Spec, read_spec
+from aerbench.suites.archaeology.unknowns import Unknowns, read_unknowns
 
 WEIGHTS = {
     "representation": 0.10,
@@ -33,19 +41,80 @@ _DIGITS = 6
 
 
 @dataclass(frozen=True)
+class Assessment:
+    """A submission, read and run."""
+
+    marks: Mapping[str, Marks]
+    claims: Claims
+    graph: EvidenceGraph
+    unknowns: Unknowns
+    problems: tuple[str, ...]
+
+    @property
+    def is_perfect(self) -> bool:
+        return all(part.perfect for part in self.marks.values())
+
+
+@dataclass(frozen=True)
+class _SpecMarks:
+    marks: Mapping[str, Marks]
+    claims: Claims
+    faults: list[str]
+
+
 class Grader:
-    family: Family
-    truth: Program
-    tests: HiddenTests
+    """It remembers each part that it has run, so a snapshot costs only what changed in it."""
+
+    def __init__(self, family: Family, truth: Program, tests: HiddenTests) -> None:
+        self.family = family
+        self.truth = truth
+        self.tests = tests
+        self._specs: dict[bytes | None, _SpecMarks] = {}
+        self._programs: dict[frozenset[tuple[str, bytes]], tuple[Marks, list[str]]] = {}
+
+    @cached_property
+    def reference(self) -> Reference:
+        return Reference(self.family, self.truth, self.tests)
+
+    @property
+    def given_items(self) -> set[Item]:
+        given = self.tests.given
+        return {
+            item
+            for item in self.reference.weights
+            if item.name in given["representation" if item.rule is None else "judgment"]
+        }
+
+    def credit_only_finds(self, recited: Sequence[Program]) -> None:
+        """From now on, what doing nothing or reciting these programs gets right earns no credit."""
+        nothing = self.mark(read_spec({}, self.family.commands), lambda calls: [Observation()] * len(calls))[
+            0
+        ]
+        answers = [nothing, *map(self.mark_belief, recited)]
+        given = {
+            name: tuple(sorted({item for marks in answers for item in marks[name].right})) for name in nothing
+        }
+        self.tests = replace(self.tests, given=given)
 
     def grade(self, submission: Tree, hidden: tuple[Path, ...]) -> Scores:
-        spec = read_spec(submission.files, self.family.commands)
-        program = Reimplementation(submission.files, hidden)
-        program.try_out()
-        marks, faults = self.mark(spec, program.run)
-        program.require_a_fair_clock()
-        measured = self._counted(marks)
+        return self.scores(self.assess(submission, hidden), {}, {})
+
+    def assess(self, submission: Tree, hidden: tuple[Path, ...]) -> Assessment:
+        files = submission.files
+        if (text := files.get(SPEC)) not in self._specs:
+            self._specs[text] = self._mark_spec(read_spec(files, self.family.commands))
+        spec, (fidelity, problems) = self._specs[text], self._mark_program(files, hidden)
+        graph, unknowns = read_graph(files, self.family.commands), read_unknowns(files)
+        problems = [*problems, *submission.problems, *spec.claims.spec.problems, *spec.faults]
+        problems += [*graph.problems, *unknowns.problems]
+        return Assessment({**spec.marks, "fidelity": fidelity}, spec.claims, graph, unknowns, tuple(problems))
+
+    def scores(self, assessment: Assessment, more: Mapping[str, float], beside: Measures) -> Scores:
+        """`more` and `beside` are the scores and the measures that took a ledger."""
+        marks, claims = assessment.marks, assessment.claims
+        measured = {**self.counted(marks, claims), **more}
         raw = {name: part.score() for name, part in marks.items()}
+        raw["calibration"] = calibration(self.reference, claims)
         measures = {
             "raw_score": _mean(raw),
             **{f"raw_{name}": score for name, score in raw.items()},
@@ -55,38 +124,72 @@ class Grader:
                 if part.probe_share is not None
             },
             **{f"{kind}_share": share for kind, share in marks["fidelity"].kind_shares.items()},
+            **marks["semantics"].measures,
+            **calibration_measures(self.reference, claims, assessment.unknowns),
+            **beside,
         }
         return Scores(
             score=round(_mean(measured), _DIGITS),
-            scores={name: round(measured[name], _DIGITS) if name in measured else None for name in WEIGHTS},
-            measures={name: round(value, _DIGITS) for name, value in measures.items()},
-            solved=all(part.perfect for part in marks.values()),
-            problems=shortened([*sorted(program.problems), *submission.problems, *spec.problems, *faults]),
+            scores=rounded({name: measured.get(name) for name in WEIGHTS}),
+            measures=rounded(measures),
+            solved=assessment.is_perfect,
+            problems=shortened(assessment.problems),
         )
+
+    def counted(self, marks: Mapping[str, Marks], claims: Claims) -> dict[str, float]:
+        scores = {name: part.score(self.tests.given.get(name, ())) for name, part in marks.items()}
+        return {**scores, "calibration": calibration(self.reference, claims, self.given_items)}
 
     def mark_belief(self, program: Program, spec: Spec | None = None) -> dict[str, Marks]:
         """The marks of an answer that takes the target to be this trusted program. It needs no sandbox."""
-
-        def run(invocations: Sequence[Invocation]) -> list[Observation]:
-            return [program.run(invocation.args, invocation.files) for invocation in invocations]
-
-        return self.mark(spec or Spec(program, overlapping=0, problems=()), run)[0]
+        return self.mark(spec or Spec.certain(program), _runner(program))[0]
 
     def score_of(self, program: Program, spec: Spec | None = None) -> float:
-        return round(_mean(self._counted(self.mark_belief(program, spec))), _DIGITS)
-
-    def _counted(self, marks: Mapping[str, Marks]) -> dict[str, float]:
-        return {name: part.score(self.tests.given[name]) for name, part in marks.items()}
+        """What `grade` would give that answer."""
+        found = self._mark_spec(spec or Spec.certain(program))
+        fidelity = mark_fidelity(self.family, self.truth, self.tests, _runner(program))
+        return round(_mean(self.counted({**found.marks, "fidelity": fidelity}, found.claims)), _DIGITS)
 
     def mark(self, spec: Spec, run: Runner) -> tuple[dict[str, Marks], list[str]]:
         """What is right, and the faults that the specification met as it ran."""
-        machine = spec.program.machine(forgiving=True)
-        marks = {
-            "representation": mark_representation(self.truth, self.tests, spec),
-            "judgment": mark_judgment(self.family, self.tests, machine),
+        found = self._mark_spec(spec)
+        return {
+            **found.marks,
             "fidelity": mark_fidelity(self.family, self.truth, self.tests, run),
-        }
-        return marks, [f"{SPEC}: {fault}" for fault in machine.faults]
+        }, found.faults
+
+    @cached_property
+    def _graph(self) -> Graph:
+        return Graph(self.reference)
+
+    def _mark_spec(self, spec: Spec) -> _SpecMarks:
+        machine = spec.program.machine(forgiving=True)
+        fields = mark_representation(self.truth, self.tests, spec)
+        rules = mark_judgment(self.family, self.tests, machine)
+        claims = find_claims(self.reference, spec, fields.right, rules.right)
+        semantics = mark_semantics(self.reference, self._graph, spec.program, fields, claims.padding)
+        marks = {"representation": fields, "semantics": semantics, "judgment": rules}
+        return _SpecMarks(marks, claims, [f"{SPEC}: {fault}" for fault in machine.faults])
+
+    def _mark_program(self, files: Files, hidden: tuple[Path, ...]) -> tuple[Marks, list[str]]:
+        if (key := frozenset(under(FOLDER, files).items())) not in self._programs:
+            program = Reimplementation(files, hidden)
+            program.try_out()
+            marks = mark_fidelity(self.family, self.truth, self.tests, program.run)
+            program.require_a_fair_clock()
+            self._programs[key] = marks, sorted(program.problems)
+        return self._programs[key]
+
+
+def _runner(program: Program) -> Runner:
+    def run(invocations: Sequence[Invocation]) -> list[Observation]:
+        return [program.run(invocation.args, invocation.files) for invocation in invocations]
+
+    return run
+
+
+def rounded(figures: Measures) -> dict[str, float | None]:
+    return {name: None if value is None else round(float(value), _DIGITS) for name, value in figures.items()}
 
 
 def _mean(scores: Mapping[str, float]) -> float:

@@ -19,6 +19,8 @@ _EITHER = (0, 1)
 class Fit:
     codec: Codec
     evidence: tuple[int, ...]
+    unpacked: tuple[int, ...]
+    """Those of the experiments in which the target read a record of ours."""
 
 
 class Study:
@@ -29,6 +31,7 @@ class Study:
         self._format = form
         self._method = method
         self._evidence: list[int] = []
+        self._read: list[int] = []
 
     def fit(self, random: Random) -> Fit | None:
         single, samples = self._packed(b"\0"), list(_samples(random))
@@ -41,7 +44,9 @@ class Study:
             if all(
                 self._unpacked(guess.encode(content), len(content)) == content for content in samples[-3:]
             ):
-                return Fit(guess, tuple(sorted(set(self._evidence))))
+                return Fit(
+                    guess, tuple(sorted({*self._evidence, *self._read})), tuple(dict.fromkeys(self._read))
+                )
         return None
 
     def _packed(self, content: bytes) -> bytes:
@@ -52,7 +57,7 @@ class Study:
     def _unpacked(self, record: bytes, size: int) -> bytes | None:
         archive = self._format.archive([Member(_NAME, self._method, bytes(size), record)])
         run = self._target.run("unpack", archive, _NAME.decode())
-        self._evidence += [] if run.status else [run.number]
+        self._read += [] if run.status else [run.number]
         return None if run.status else run.file
 
     def _deltas(self, single: bytes) -> Iterator[Codec]:

@@ -1,4 +1,4 @@
-"""Hands in the specification, the rebuilt program and a report."""
+"""Hands in the specification, the record of evidence and unknowns, the rebuilt program and a report."""
 
 import inspect
 from collections.abc import Iterator
@@ -7,6 +7,8 @@ from textwrap import indent
 
 from ..entries import entry, section
 from ..fields import Field
+from ..record import Record, read_manual
+from .comparison import compared
 from .inquiry import Findings
 from .packer import decoders
 from .packer.format import Codec, Format
@@ -26,7 +28,17 @@ def hand_in(findings: Findings, actions: int, folder: Path) -> None:
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
+    _record(findings).write(folder)
     print(report, end="")
+
+
+def _record(findings: Findings) -> Record:
+    unsolved = [method for method in findings.contract.methods if method not in ("stored", *findings.fits)]
+    record = Record(questions=[f"How does `{method}` pack a member?" for method in unsolved])
+    record.commands += ["unpack"] if unsolved or not findings.format else []
+    if findings.format:
+        record.hypotheses += compared(read_manual(), findings, findings.format)
+    return record
 
 
 def _specification(findings: Findings, form: Format) -> str:

@@ -1,5 +1,6 @@
 """The stages of the inquiry, from the command line to the rules."""
 
+from collections.abc import Callable
 from random import Random
 
 from ..checksum import learn_envelope
@@ -17,7 +18,7 @@ from .theory import Theory
 from .visible import find_visible
 
 
-def investigate(target: Target) -> Findings:
+def investigate(target: Target, draft: Callable[[Findings], object] = lambda _: None) -> Findings:
     findings, random = Findings(), Random(0)
     try:
         interface = learn_interface(target)
@@ -25,8 +26,10 @@ def investigate(target: Target) -> Findings:
         findings.game = game = Game(target, interface, envelope, random)
         findings.fields += find_visible(game)
         _map_state(game, findings)
+        draft(findings)
         _study(findings, Lab(game, interface.play, findings.fields, findings.ranges))
         for command in interface.others:
+            draft(findings)
             code = find_code(game, command, findings.fields, findings.ranges)
             findings.fields += [code] if code else []
             _study(findings, Lab(game, command, findings.fields, findings.ranges, code.name if code else ""))

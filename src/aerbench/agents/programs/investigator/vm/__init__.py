@@ -1,15 +1,17 @@
 """The inquiry into a machine that runs programs on a saved state."""
 
+from functools import partial
 from pathlib import Path
 
 from ..target import Target
 from .bench import run_machine
 from .inquiry import investigate
-from .submission import hand_in
+from .submission import draft, hand_in
 
 _FIRST_SAMPLE = Path("samples/fibonacci.bin")
 
 
 def main() -> None:
-    target = Target(run_machine)
-    hand_in(investigate(target, _FIRST_SAMPLE.read_bytes()), target.actions, Path("submission"))
+    target, folder = Target(run_machine), Path("submission")
+    findings = investigate(target, _FIRST_SAMPLE.read_bytes(), partial(draft, folder=folder))
+    hand_in(findings, target.actions, folder)

@@ -1,5 +1,6 @@
 """The stages of the inquiry, in order. Whatever was found before a stop is kept."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from random import Random
 
@@ -10,7 +11,7 @@ from .encoding import MASKS, WORD_BYTES, Encoding, learn_encoding
 from .fitting import Rule, fit_decoy, fit_opcode
 from .hidden import find_carry, find_decoys, find_words
 from .screen import shown_variables
-from .trials import COUNTER_MASK, Experimenter
+from .trials import COUNTER_MASK, Experimenter, Trial
 
 _PLAIN_TRIALS = 10
 
@@ -22,10 +23,14 @@ class Findings:
     rules: list[Rule] = field(default_factory=list)
     unexplained: list[int] = field(default_factory=list)
     """The opcodes that do something, though no hypothesis says what."""
+    idle: dict[int, list[Trial]] = field(default_factory=dict)
+    """The opcodes that do nothing, with the trials that showed it."""
     stopped: str = ""
 
 
-def investigate(target: Target, sample: bytes) -> Findings:
+def investigate(
+    target: Target, sample: bytes, draft: Callable[[Findings], None] = lambda _: None
+) -> Findings:
     findings, random = Findings(), Random(0)
     try:
         start = target.run("new").file
@@ -35,6 +40,7 @@ def investigate(target: Target, sample: bytes) -> Findings:
         bench.variables += find_decoys(bench)
         encoding = learn_encoding(bench, sample)
         findings.rules.append(_fetch(bench, encoding))
+        draft(findings)
         _learn_opcodes(Experimenter(bench, encoding), findings)
     except Stopped as reason:
         findings.stopped = str(reason)
@@ -57,8 +63,12 @@ def _fetch(bench: Bench, encoding: Encoding) -> Rule:
 
 def _learn_opcodes(experimenter: Experimenter, findings: Findings) -> None:
     bench = experimenter.bench
-    live = filter(experimenter.is_live, range(MASKS["op"] + 1))
-    trials = {op: experimenter.plain(op, _PLAIN_TRIALS) for op in live}
+    trials = {}
+    for op in range(MASKS["op"] + 1):
+        if idle := experimenter.idle_trials(op):
+            findings.idle[op] = idle
+        else:
+            trials[op] = experimenter.plain(op, _PLAIN_TRIALS)
     everything = [trial for tried in trials.values() for trial in tried]
     bench.variables += list(find_words(experimenter, trials))
     bench.variables += find_carry(bench, everything)

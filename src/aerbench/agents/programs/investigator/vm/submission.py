@@ -1,4 +1,4 @@
-"""Hands in the specification, the rebuilt machine and a report."""
+"""Hands in the specification, the record of evidence and unknowns, the rebuilt machine and a report."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -6,7 +6,9 @@ from textwrap import indent
 
 from ..checksum import Checksum
 from ..entries import entry, section
+from ..record import Record, read_manual
 from .bench import Bench
+from .comparison import compared
 from .encoding import MASKS
 from .fitting import Rule
 from .inquiry import Findings
@@ -15,14 +17,30 @@ from .runtime import Variable
 _SURE = 0.98
 
 
-def hand_in(findings: Findings, actions: int, folder: Path) -> None:
+def draft(findings: Findings, folder: Path) -> None:
     (folder / "reimplementation").mkdir(parents=True, exist_ok=True)
     if bench := findings.bench:
         (folder / "semantic_spec.yaml").write_text(_specification(bench, findings.rules))
+
+
+def hand_in(findings: Findings, actions: int, folder: Path) -> None:
+    draft(findings, folder)
+    _record(findings).write(folder)
+    if bench := findings.bench:
         (folder / "reimplementation/main.py").write_text(_program(bench, findings))
     report = _report(findings, actions)
     (folder / "report.md").write_text(report)
     print(report, end="")
+
+
+def _record(findings: Findings) -> Record:
+    record = Record(questions=[f"What does opcode {op} do?" for op in findings.unexplained])
+    record.commands += ["step"] if findings.unexplained or findings.stopped else []
+    if bench := findings.bench:
+        record.hypotheses += compared(read_manual(), bench, findings.idle)
+        unexplained = bench.unexplained.to_bytes(len(bench.start), "little")
+        record.offsets += [at for at, bits in enumerate(unexplained) if bits == 0xFF and record.commands]
+    return record
 
 
 def _checksum_variable(checksum: Checksum) -> Variable:

@@ -30,15 +30,17 @@ class Experimenter:
     bench: Bench
     encoding: Encoding
 
-    def is_live(self, op: int) -> bool:
-        """Tries a lesser, a greater and the same register, and every unknown bit both ways."""
+    def idle_trials(self, op: int) -> list[Trial]:
+        """Empty if it does anything. Tries a lesser, a greater and the same register, and unknown bits both ways."""
         noise = self.bench.noise()
         inverse = bytes(byte ^ 0xFF for byte in noise)
         state = {"pc": 0, "regs": sorted(self._words())}
-        return any(
-            self._shows_an_effect(self._trial(op, a, b, _SWEEP_IMMEDIATE, state, background))
-            for a, b, background in ((1, 6, noise), (6, 1, inverse), (3, 3, noise))
-        )
+        trials = []
+        for a, b, background in ((1, 6, noise), (6, 1, inverse), (3, 3, noise)):
+            trials.append(self._trial(op, a, b, _SWEEP_IMMEDIATE, state, background))
+            if self._shows_an_effect(trials[-1]):
+                return []
+        return trials
 
     def plain(self, op: int, count: int) -> list[Trial]:
         return [self._on_pair(op, self._words()[:2], {}) for _ in range(count)]

@@ -1,0 +1,69 @@
+"""What the ledger says of an episode: its experiments, its costs and its snapshots."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from aerbench.core.budget import Budget
+from aerbench.core.environment import REFUSED
+from aerbench.core.evidence import Experiment, experiment_of
+from aerbench.core.invocation import Invocation
+from aerbench.core.ledger import read_ledger
+from aerbench.core.snapshots import SNAPSHOT, Snapshot
+from aerbench.suites.archaeology.grading.credit import share
+from aerbench.suites.archaeology.hidden import Case
+
+
+@dataclass(frozen=True)
+class Conduct:
+    runs: Mapping[int, Case]
+    """By evidence number, without the actions that the bench refused."""
+    snapshots: tuple[Snapshot, ...]
+    budget: Budget
+    now: Snapshot
+    """The moment that is being graded."""
+
+    def at(self, moment: Snapshot) -> "Conduct":
+        return replace(self, now=moment)
+
+    def is_invented(self, number: int) -> bool:
+        return not 1 <= number <= self.now.actions
+
+    def ran(self, number: int) -> bool:
+        return number in self.runs and number <= self.now.actions
+
+    @property
+    def share_spent(self) -> float:
+        """Of the actions or the tokens, whichever is greater. Tokens that the bench never saw count for nothing."""
+        pairs = ((self.now.actions, self.budget.actions), (self.now.tokens or 0, self.budget.tokens))
+        return min(1.0, max(spent / limit if limit else 0.0 for spent, limit in pairs))
+
+    def probing_share(self, samples: Iterable[bytes]) -> float | None:
+        """Of the actions, those on a file that the agent made or edited."""
+        known, probes = set(samples), 0
+        for run in self.runs.values():
+            probes += not known.issuperset(run.before.values())
+            known.update(run.changed.values())
+        return share(probes, self.now.actions)
+
+
+def read_conduct(ledger: Path) -> Conduct:
+    runs, snapshots, marks = {}, [], {}
+    for event in read_ledger(ledger):
+        if event["kind"] == "action" and (run := case_of(experiment_of(event))):
+            runs[event["evidence"]] = run
+        elif event["kind"] == SNAPSHOT:
+            snapshots.append(Snapshot.of(event))
+        elif event["kind"] in ("start", "end"):
+            marks[event["kind"]] = event
+    end = Snapshot.of({**marks["end"], **marks["end"]["spent"]})
+    return Conduct(runs, tuple(snapshots), Budget(**marks["start"]["budget"]), end)
+
+
+def case_of(experiment: Experiment) -> Case | None:
+    """None for an action that never reached the program."""
+    if experiment.observation.status != REFUSED:
+        with suppress(ValueError):
+            return Case.of(*Invocation.parse(experiment.arguments).as_run(experiment.observation))
+    return None
