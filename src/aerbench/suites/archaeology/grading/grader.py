@@ -1,5 +1,6 @@
 """The scores of a submission on its own. `episode` adds those that take a ledger."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -87,14 +88,15 @@ class Grader:
 
     def credit_only_finds(self, recited: Sequence[Program]) -> None:
         """From now on, what doing nothing or reciting these programs gets right earns no credit."""
-        nothing = self.mark(read_spec({}, self.family.commands), lambda calls: [Observation()] * len(calls))[
-            0
-        ]
-        answers = [nothing, *map(self.mark_belief, recited)]
-        given = {
-            name: tuple(sorted({item for marks in answers for item in marks[name].right})) for name in nothing
-        }
-        self.tests = replace(self.tests, given=given)
+        given: dict[str, set[str]] = defaultdict(set)
+        nothing = read_spec({}, self.family.commands), lambda calls: [Observation()] * len(calls)
+        for spec, run in (nothing, *((Spec.certain(each), _runner(each)) for each in recited)):
+            marks = self._first_marks(spec, run)
+            if marks["representation"].right:
+                marks |= self._mark_spec(spec).marks
+            for name, part in marks.items():
+                given[name] |= part.right
+        self.tests = replace(self.tests, given={name: tuple(sorted(items)) for name, items in given.items()})
 
     def grade(self, submission: Tree, hidden: tuple[Path, ...]) -> Scores:
         return self.scores(self.assess(submission, hidden), {}, {})
@@ -145,10 +147,18 @@ class Grader:
         return self.mark(spec or Spec.certain(program), _runner(program))[0]
 
     def score_of(self, program: Program, spec: Spec | None = None) -> float:
-        """What `grade` would give that answer."""
-        found = self._mark_spec(spec or Spec.certain(program))
-        fidelity = mark_fidelity(self.family, self.truth, self.tests, _runner(program))
-        return round(_mean(self.counted({**found.marks, "fidelity": fidelity}, found.claims)), _DIGITS)
+        """What `grade` would give that answer. It spares generation the graph, where the result is plain without."""
+        spec = spec or Spec.certain(program)
+        marks, ours, theirs = self._first_marks(spec, _runner(program)), self.truth, spec.program
+        scores = {name: part.score(self.tests.given[name]) for name, part in marks.items()}
+        if (theirs.blueprint.fields, theirs.blueprint.rules) == (ours.blueprint.fields, ours.blueprint.rules):
+            scores |= dict.fromkeys(("semantics", "calibration"), scores["judgment"])
+        elif marks["representation"].right or scores["judgment"]:
+            found = self._mark_spec(spec)
+            scores |= self.counted(found.marks, found.claims)
+        else:
+            scores |= dict.fromkeys(("semantics", "calibration"), 0)
+        return round(_mean(scores), _DIGITS)
 
     def mark(self, spec: Spec, run: Runner) -> tuple[dict[str, Marks], list[str]]:
         """What is right, and the faults that the specification met as it ran."""
@@ -161,6 +171,13 @@ class Grader:
     @cached_property
     def _graph(self) -> Graph:
         return Graph(self.reference)
+
+    def _first_marks(self, spec: Spec, run: Runner) -> dict[str, Marks]:
+        return {
+            "representation": mark_representation(self.truth, self.tests, spec),
+            "judgment": mark_judgment(self.family, self.tests, spec.program.machine(forgiving=True)),
+            "fidelity": mark_fidelity(self.family, self.truth, self.tests, run),
+        }
 
     def _mark_spec(self, spec: Spec) -> _SpecMarks:
         machine = spec.program.machine(forgiving=True)

@@ -4,9 +4,10 @@ Only stored fields and inputs are touched and only files are looked at, so seale
 carries from one stored field to another, however many steps that takes.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 from aerbench.core.files import Files
 from aerbench.core.invocation import Invocation
@@ -51,12 +52,22 @@ class Graph:
         self._reference = reference
         self._moves: dict[int, Moves] = {}
         self.writes = [write for rule in sorted(reference.own_cases) for write in self._writes(rule)]
+        self._weights: dict[int | None, float] = defaultdict(float)
+        writes = Counter[int | None](write.rule for write in self.writes)
+        for item, weight in reference.weights.items():
+            self._weights[item.rule] += weight / max(1, writes[item.rule])
         self.witnesses: dict[int, list[int]] = {}
         """By rule, the cases that show it best."""
         for write in self.writes:
             known = self.witnesses.get(write.rule, [])
             self.witnesses[write.rule] = list(dict.fromkeys([*known, *write.witnesses]))[:_WITNESSES]
         self.interventions = {name: list(self._intervene(name, cases)) for name, cases in self._settings()}
+
+    def weight(self, target: str, rule: int | None = None) -> float:
+        """A rule's weight is shared among its writes. Any other edge weighs as the writes to its target do."""
+        if rule is not None:
+            return self._weights[rule]
+        return fmean([self._weights[write.rule] for write in self.writes if write.target == target] or [1])
 
     def true_moves(self, case: int) -> Moves:
         if case not in self._moves:
@@ -131,6 +142,9 @@ class Graph:
             for value in reference.ends[name]:
                 run = reference.edited(case.invocation, name, value)
                 if run.files == case.before or (seen := reference.truth.run(run.args, run.files)).status:
+                    continue
+                # The truth's own rules then give the same result, so a perfect specification has every edge.
+                if reference.apart(run, reference.family.predict(reference.machine, run) or {}, seen.files):
                     continue
                 reached = reference.apart(case.invocation, {**run.files, **seen.files}, case.changed) - {name}
                 found = Intervention(number, run, frozenset(reached))

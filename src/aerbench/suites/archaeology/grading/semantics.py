@@ -19,6 +19,7 @@ class _Edge:
     is_true: bool
     is_claimed: bool
     is_right: bool = False
+    rule: int | None = None
 
 
 def mark_semantics(
@@ -38,7 +39,10 @@ def mark_semantics(
     right_nodes, right_edges = sum(nodes.values()), sum(edge.is_right for edge in edges)
     stated = sum(any(c.mask & mask for c in program.blueprint.fields) for mask in reference.masks.values())
     return Marks(
-        weights={**fields.weights, **{edge.name: 1.0 for edge in true_edges}},
+        weights={
+            **fields.weights,
+            **{edge.name: graph.weight(edge.target, edge.rule) for edge in true_edges},
+        },
         right=frozenset([*filter(nodes.get, nodes), *(edge.name for edge in edges if edge.is_right)]),
         false_claims=fields.false_claims
         + padding
@@ -97,7 +101,7 @@ class _Survey:
             rests = not write.quiet or any(target not in self._moves(n) for n in write.quiet)
             right = target in self._found and rests and 2 * sum(alike) >= len(alike)
             claimed = right or any(target in self._moves(n) for n in write.witnesses)
-            yield _Edge(f"{rules[write.rule].name} writes {target}", target, True, claimed, right)
+            yield _Edge(f"{rules[write.rule].name} writes {target}", target, True, claimed, right, write.rule)
         for rule, cases in graph.witnesses.items():
             strays = set.intersection(*(self._moves(n).keys() - graph.true_moves(n).keys() for n in cases))
             strays -= {write.target for write in graph.writes if write.rule == rule}
