@@ -29,6 +29,7 @@ from aerbench.suites.archaeology.generator import CERTIFICATE, MANUAL, TESTS, WO
 from aerbench.suites.archaeology.grading.episode import Briefing, grade_episode
 from aerbench.suites.archaeology.grading.grader import Grader
 from aerbench.suites.archaeology.hidden import HiddenTests
+from aerbench.suites.archaeology.spec import stated_entries
 from aerbench.suites.archaeology.target import Target
 from aerbench.suites.archaeology.world import World
 
@@ -64,7 +65,7 @@ class Archaeology:
     def grade(self, task: Task, record: Record, *, hidden: tuple[Path, ...] = ()) -> Scores:
         if record.ledger is None:
             return self.grader(task).grade(record.submission, hidden)
-        base = self.family.base(task.card.settings).blueprint
+        base = stated_entries(task.control("memoriser"), self.family.commands)
         briefing = Briefing(base, task.public.get(MANUAL, b"").decode(), task.public)
         return grade_episode(self.grader(task), briefing, record.submission, record.ledger, hidden)
 

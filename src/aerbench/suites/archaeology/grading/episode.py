@@ -1,10 +1,10 @@
 """The scores that take a ledger, the measures beside them, and the return curve."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from aerbench.blueprint import Blueprint
+from aerbench.blueprint import Field, Rule
 from aerbench.core.files import Files, Tree
 from aerbench.core.scores import Point, Scores
 from aerbench.core.snapshots import Snapshot, spread
@@ -27,7 +27,8 @@ _READ_FOR_BELIEFS = 60
 class Briefing:
     """What the agent was given."""
 
-    base: Blueprint
+    base: Sequence[Field | Rule]
+    """The version that the manual describes."""
     manual: str
     files: Files
 

@@ -1,10 +1,10 @@
 """The manual's beliefs, each as the truth would be if the manual were right on that one point."""
 
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
-from aerbench.blueprint import Blueprint, Field, Rule
+from aerbench.blueprint import Field, Rule
 from aerbench.blueprint.transplants import with_field, with_rule
 from aerbench.blueprint.variants import Variant
 from aerbench.suites.archaeology.evidence_graph import Hypothesis
@@ -23,7 +23,7 @@ class Belief:
 
 
 class Manual:
-    def __init__(self, reference: Reference, rivals: Rivals, base: Blueprint, text: str) -> None:
+    def __init__(self, reference: Reference, rivals: Rivals, base: Sequence[Field | Rule], text: str) -> None:
         """`text` is empty where the agent had no manual."""
         self._words = set(re.findall(r"\w+", text.casefold()))
         self.beliefs = [
@@ -54,16 +54,15 @@ class Manual:
         ]
 
     def _stated(
-        self, reference: Reference, base: Blueprint
+        self, reference: Reference, base: Sequence[Field | Rule]
     ) -> Iterator[tuple[Topic, Field | Rule, Variant | None]]:
         truth = reference.truth
         indices = {truth.blueprint.rules[index].name: index for index in reference.own_cases}
-        for field in base.fields:
-            if field.name in reference.fields:
-                yield field.name, field, with_field(truth, field)
-        for rule in base.rules:
-            if rule.name in indices and self._names(rule):
-                yield indices[rule.name], rule, with_rule(truth, indices[rule.name], rule)
+        for entry in base:
+            if isinstance(entry, Field) and entry.name in reference.fields:
+                yield entry.name, entry, with_field(truth, entry)
+            elif isinstance(entry, Rule) and entry.name in indices and self._names(entry):
+                yield indices[entry.name], entry, with_rule(truth, indices[entry.name], entry)
 
     def _names(self, entry: Field | Rule) -> list[str]:
         """A manual may drop a prefix that a family's rules share, as in `add` for `op_add`."""
