@@ -23,6 +23,8 @@ from aerbench.suites import SUITES
 
 SIM = SUITES["sim"]
 SPEC = "semantic_spec.yaml"
+GRAPH = "evidence_graph.json"
+UNKNOWNS = "unknowns.yaml"
 MAIN = "reimplementation/main.py"
 QUICK_SUITE = ("worlds", "--family", "closed", "--level", 0)
 """For where any suite will do: these tasks need no compiler."""

@@ -43,7 +43,7 @@ def investigated(folder: Path, budget: int) -> dict[str, list[dict[str, object]]
         return kettle(command, file, plans) if target.actions < budget else Outcome(125, "", "", file)
 
     target = Target(metered)
-    hand_in(investigate(target), target.actions, folder)
+    hand_in(investigate(target), target, folder)
     return yaml.safe_load((folder / "semantic_spec.yaml").read_text())
 
 

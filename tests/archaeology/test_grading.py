@@ -29,13 +29,11 @@ def named(spec, name):
 
 
 @pytest.mark.parametrize("level", LEVELS)
-def test_the_perfect_submission_scores_1_and_leaves_four_scores_unmeasured(level):
+def test_the_perfect_submission_scores_1_and_leaves_unmeasured_what_takes_a_ledger(level):
     scores = grade(sim_task(level), sim_task(level).solution)
     assert (scores.score, scores.solved, scores.problems) == (1, True, ())
     assert [name for name, score in scores.scores.items() if score is None] == [
-        "semantics",
         "falsification",
-        "calibration",
         "efficiency",
     ]
 
@@ -67,12 +65,13 @@ def test_a_dummy_program_scores_0(dummy, base):
 
 def test_a_missing_part_loses_only_its_own_credit():
     task = sim_task(1)
-    without_program = grade(task, {SPEC: task.solution[SPEC]})
-    assert without_program.score == pytest.approx(0.35 / 0.65)
-    assert without_program.problems == ("reimplementation: there is no main.py and no compile.sh",)
-    without_spec = grade(task, {MAIN: task.solution[MAIN]})
-    assert without_spec.score == pytest.approx(0.30 / 0.65)
-    assert without_spec.problems == ("semantic_spec.yaml is missing",)
+    parts = {
+        MAIN: (0.55 / 0.85, "reimplementation: there is no main.py and no compile.sh"),
+        SPEC: (0.30 / 0.85, "semantic_spec.yaml is missing"),
+    }
+    for part, (score, problem) in parts.items():
+        scores = grade(task, {name: data for name, data in task.solution.items() if name != part})
+        assert (scores.score, scores.problems) == (pytest.approx(score, abs=1e-6), (problem,))
 
 
 def test_names_order_and_the_splitting_of_rules_dont_matter():
@@ -86,15 +85,13 @@ def test_names_order_and_the_splitting_of_rules_dont_matter():
     def halves(rule):
         do = [part for part in rule["do"].split("; ") if not part.startswith("print")]
         parts = do if rule["when"].startswith("plan") or rule["when"] == "True" else ["; ".join(do)]
-        return [
-            {"command": rule["command"], "when": renamed(rule["when"]), "do": renamed(part)} for part in parts
-        ]
+        return [rule | {"name": "half", "when": renamed(rule["when"]), "do": renamed(part)} for part in parts]
 
     rules = [half for rule in spec["rules"] for half in halves(rule)]
     fields = [field | {"name": names[field["name"]]} for field in reversed(spec["fields"])]
     assert len(rules) > len(spec["rules"]) + 30
     scores = grade(task, spec_file(spec | {"fields": fields, "rules": rules})).scores
-    assert (scores["representation"], scores["judgment"]) == (1, 1)
+    assert [scores[name] for name in ("representation", "semantics", "judgment", "calibration")] == [1] * 4
 
 
 def near_misses(rule, rules):
@@ -182,6 +179,7 @@ def test_a_wrong_checksum_costs_only_the_checksums_share():
     )
     marks = grader.mark_belief(wrong)
     assert [sorted(part.weights.keys() - part.right) for part in marks.values()] == [
+        ["checksum"],
         ["checksum"],
         [],
         ["checksum"],

@@ -59,7 +59,7 @@ def test_a_specs_code_is_never_given_to_python(task, tmp_path):
     scores = grade(task, spec_file(spec | {"functions": escape}))
     assert not list(tmp_path.iterdir())
     assert scores.scores["judgment"] == 1
-    assert len(scores.problems) == 5
+    assert sum(problem.startswith(SPEC) for problem in scores.problems) == 4
 
 
 def test_endless_rules_lose_only_themselves(task):
@@ -70,7 +70,7 @@ def test_endless_rules_lose_only_themselves(task):
     scores = grade(task, spec_file(spec))
     assert scores.scores["judgment"] == 1
     assert told(scores, "spin0")
-    assert len(scores.problems) == 51
+    assert sum(problem.startswith(SPEC) for problem in scores.problems) == 41
 
 
 @pytest.mark.parametrize(
@@ -181,7 +181,7 @@ def test_huge_and_odd_files_are_left_out_and_the_rest_is_graded(task, tmp_path):
     )
     with (handed / "report.md").open("wb") as file:
         file.truncate(2**36)
-    os.mkfifo(handed / "unknowns.yaml")
+    os.mkfifo(handed / "z.pipe")
     scores = grade_folder(task.save(tmp_path), handed)
     assert replace(scores, problems=()) == grade(task, task.solution)
-    assert [problem.split()[0] for problem in scores.problems] == ["report.md", "unknowns.yaml", "junk"]
+    assert [problem.split()[0] for problem in scores.problems] == ["report.md", "z.pipe", "junk"]

@@ -24,7 +24,7 @@ def read(text):
         '{"name": "on", "offset": "0x12", "size": "2", "order": "big", "bits": [3], "signed": false}',
         r'{"name": "on", "offset": 18.0, "size": 2, "order": "big", "bits": 3, "note": "\ud83d\ude00"}',
         "{Name: on, OFFSET: 018, size: 2, order: Big-Endian, bits: 3, role: State, decode: null, shown_as: }",
-        "{name: on, offset: 0b10010, size: 2, order: be, bits: 3, confidence: high, evidence: 12-15, note: sure}",
+        "{name: on, offset: 0b10010, size: 2, order: be, bits: 3, confidence: 90%, evidence: 12-15, note: sure}",
     ],
 )
 def test_a_field_reads_the_same_however_it_is_typed(field):

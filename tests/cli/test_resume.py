@@ -43,10 +43,11 @@ def test_a_run_that_is_killed_again_and_again_ends_with_the_same_scores(tmp_path
         assert finished.items() <= ledgers(run).items()
         finished = ledgers(run)
     aer_json(*line)
-    score = aer_json("grade", task, tmp_path / "answer")["score"]
+    score = aer_json("grade", task, tmp_path / "answer")["scores"]["judgment"]
     assert finished.items() <= ledgers(run).items()
     assert score > 0
-    assert [(float(row["score"]), row["actions"]) for row in rows(run)] == [(score, "1")] * 8
+    assert [(float(row["judgment"]), row["actions"]) for row in rows(run)] == [(score, "1")] * 8
+    assert len({row["score"] for row in rows(run)}) == 1
 
 
 def test_a_run_that_fills_the_disk_says_so_and_resumes(tmp_path):

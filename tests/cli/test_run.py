@@ -94,18 +94,14 @@ def test_an_outside_agent_is_graded_on_what_it_hands_in(tmp_path, tasks, answer)
     run, command = tmp_path / "run", f"./target new a.sav; cp -r '{answer}' submission"
     done = aer("run", tasks, "--out", run, "--mount", answer, "--agent-cmd", command, "--trials", 2)
     assert done.returncode == 0
-    assert "1.000" in done.stdout
+    assert "0.900" in done.stdout
     found = rows(run)
     assert [(r["task"], r["arm"], r["trial"], r["outcome"]) for r in found] == [
         (sim_task(0).card.id, "command", trial, "submitted") for trial in "01"
     ]
-    assert [found[0][name] for name in ("score", "fidelity", "semantics", "actions", "tokens")] == [
-        "1.0",
-        "1.0",
-        "",
-        "1",
-        "",
-    ]
+    # It cites no experiment.
+    columns = ("fidelity", "semantics", "falsification", "actions", "tokens")
+    assert [found[0][name] for name in columns] == ["1.0", "1.0", "0.0", "1", ""]
     episode = run / "episodes" / found[0]["episode"]
     assert read_tree(episode / "submission").files == sim_task(0).solution
     assert [event["kind"] for event in read_ledger(episode / "ledger.jsonl")] == [

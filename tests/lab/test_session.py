@@ -2,7 +2,7 @@ import json
 import tracemalloc
 
 import pytest
-from bench import MAIN, SIM, SPEC, sim_task, spec_file, true_spec
+from bench import GRAPH, MAIN, SIM, SPEC, UNKNOWNS, sim_task, spec_file, true_spec
 
 from aerbench.core import stored
 from aerbench.core.budget import BudgetChange, Spent
@@ -204,7 +204,10 @@ def test_check_shows_a_mistake_only_once_an_experiment_has_met_it(start):
     spec["rules"] = [rule for rule in spec["rules"] if rule["name"] != "farm"]
     with start() as session:
         session.write(
-            into("submission", {**spec_file(spec), MAIN: task.solution[MAIN].replace(b"A girl", b"A boy")})
+            into(
+                "submission",
+                {**task.solution, **spec_file(spec), MAIN: task.solution[MAIN].replace(b"A girl", b"A boy")},
+            )
         )
         session.shell("cp samples/after-03-months.sav a; ./target month a study")
         assert session.shell("./check").status == 0
@@ -226,6 +229,32 @@ def test_check_compares_labels_and_names_problems(start):
         assert "the target has no such label" in said(
             session, "./target show samples/after-03-months.sav; ./check"
         )
+
+
+def test_check_runs_hypotheses_and_names_what_is_unsound_in_the_record(start):
+    farm = next(rule for rule in true_spec(sim_task(1))["rules"] if rule["name"] == "farm")
+    idle = farm | {"do": "pass"}
+    hypotheses = [
+        {"id": "sound", "status": "refuted", "rule": idle, "against": [2]},
+        {"id": "hasty", "status": "refuted", "rule": idle, "against": [3]},
+        {"id": "stubborn", "status": "supported", "rule": idle, "for": [2]},
+        {"id": "true", "status": "supported", "rule": farm, "for": [2, 3]},
+        {"id": "broken", "rule": farm | {"do": "nothing += 1"}},
+        {"id": "dreamt", "for": [9]},
+    ]
+    record = {GRAPH: json.dumps({"hypotheses": hypotheses}).encode(), UNKNOWNS: b"bytes: [many]"}
+    with start() as session:
+        session.write(into("submission", {**sim_task(1).solution, **record}))
+        session.shell("./target new a; ./target month a farm; ./target month a rest")
+        problems = [line for line in said(session, "./check").splitlines() if line.startswith("problem")]
+    causes = [
+        "dreamt cites experiment 9, and you have made 3",
+        "hasty isn't contradicted by experiment 3",
+        "stubborn is contradicted by experiment 2",
+        "broken: rule 'farm'",
+        "'many' was ignored",
+    ]
+    assert all(cause in problem for cause, problem in zip(causes, problems, strict=True))
 
 
 def test_the_cpu_time_of_check_is_charged(start):
@@ -270,7 +299,7 @@ def test_a_bug_in_the_bench_is_one_episodes_error_and_quotes_no_truth(tmp_path, 
     def grade(*_):
         raise KeyError("stress > 117")
 
-    monkeypatch.setattr(Grader, "grade", grade)
+    monkeypatch.setattr(Grader, "assess", grade)
     episode = run_episode(Job(sim_task(0), Arm("nothing", "nothing")), tmp_path)
     assert (episode.outcome, episode.scores) == ("bench_error", None)
     assert episode.error.startswith("a bug in aerbench: KeyError at test_session.py")

@@ -17,6 +17,7 @@ from aerbench.core.ledger import NEXT_EPISODE, Event, Ledger, store_output
 from aerbench.core.model import BilledRefusal, Interrupted, Message, Model, Purse, Reply, Usage
 from aerbench.core.sandbox import Result, Sandbox
 from aerbench.core.scores import AgentOutcome, Record
+from aerbench.core.snapshots import SNAPSHOT, Camera
 from aerbench.core.task import CARRY, SUBMISSION
 
 
@@ -41,6 +42,7 @@ class Session:
         keep: Callable[[Callable[[], object]], None] = lambda _: None,
         restored: Any = None,
         judges_state: bool = False,
+        camera: Camera | None = None,
     ) -> None:
         """`keep` stores checkpoints."""
         self.brief = brief
@@ -51,6 +53,7 @@ class Session:
         self.after_shell: Callable[[], None] = lambda: None
         """Raises what went wrong, outside the sandbox, with the model calls that a command made."""
         self._judges_state = judges_state
+        self._camera = camera
         self._model = model
         self._purse = purse
         self._seeds = seeds or iter(())
@@ -82,6 +85,8 @@ class Session:
                 encoded = encode_arguments(arguments)
             except BrokenArguments as error:
                 return self.refuse(str(error))
+            if self._camera and self._camera.is_due(self.meter.actions):
+                self._snapshot()
             observation = self._environment.call(name, arguments)
             self.meter.actions += 1
             self.evidence.add(name, encoded, observation, seconds=self.meter.seconds)
@@ -99,6 +104,7 @@ class Session:
         """
         self.spent()
         self.require_budget()
+        self._snapshot()
         result = self._workspace.exec(
             command,
             seconds=self.seconds_left if seconds is None else min(seconds, self.seconds_left()),
@@ -123,6 +129,7 @@ class Session:
             raise InputError("this agent needs a model. Add --model PROVIDER/NAME.")
         self.require_budget()
         self._require_funds()
+        self._snapshot()
         try:
             reply = self._model.ask(
                 messages,
@@ -155,6 +162,7 @@ class Session:
 
     def record_model_call(self, usage: Usage, details: Event) -> None:
         """Charges a call that was made for an outside agent, after `require_budget` allowed it."""
+        self._snapshot()
         self._charge(usage, details)
         self._require_funds()
 
@@ -184,6 +192,15 @@ class Session:
 
     def submission(self) -> Tree:
         return self._workspace.read(SUBMISSION)
+
+    def _snapshot(self) -> None:
+        """Before a call and not after it, so that what is handed in at the end isn't stored twice."""
+        with self._lock:
+            meter, started = self.meter, self.meter.seconds
+            if not self._camera or self._finished or (hashes := self._camera.look(started)) is None:
+                return
+            meter.excuse(meter.seconds - started)
+            self._record(SNAPSHOT, {"actions": meter.actions, "tokens": meter.tokens, "submission": hashes})
 
     def carry(self) -> Files:
         """What earlier episodes of a series left for this one. To leave something, `write` it under `carry/`."""

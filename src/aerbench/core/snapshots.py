@@ -31,6 +31,7 @@ class Snapshot:
         return cls(event["actions"], event["tokens"], event["seconds"], event["submission"])
 
     def files(self, ledger: Path) -> Files:
+        """Raises BrokenLedger for one that is missing or changed."""
         return {name: _stored(ledger.with_name(SNAPSHOTS), digest) for name, digest in self.hashes.items()}
 
 
@@ -73,11 +74,12 @@ class Camera:
 
     def is_due(self, actions: int) -> bool:
         """Whether to look before an action. A script may make thousands within one shell command."""
-        return actions >= self._next_action
+        if due := actions >= self._next_action:
+            self._next_action = actions + 1 + actions // _SPACING
+        return due
 
-    def look(self, actions: int, seconds: float) -> Mapping[str, str] | None:
+    def look(self, seconds: float) -> Mapping[str, str] | None:
         """The hashes of a new snapshot, if the folder has changed."""
-        self._next_action = actions + 1 + actions // _SPACING
         if seconds < self._next_second:
             return None
         tree = self._read(LIMITS)

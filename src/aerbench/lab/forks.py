@@ -1,5 +1,6 @@
 """Replays the start of a ledger, and goes on from there differently."""
 
+import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
@@ -10,6 +11,7 @@ from aerbench.core.errors import InputError
 from aerbench.core.files import Files
 from aerbench.core.ledger import NEXT_EPISODE, Event, read_ledger
 from aerbench.core.model import Usage
+from aerbench.core.snapshots import SNAPSHOTS
 from aerbench.lab.checkpoint import write_checkpoint
 from aerbench.lab.job import Job
 from aerbench.lab.records import LEDGER
@@ -29,6 +31,8 @@ def fork(job: Job, source: Path, events: int, folder: Path, carry: Files | None 
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / LEDGER).open("xb") as file:
         file.write(text)
+    if source.with_name(SNAPSHOTS).is_dir():
+        shutil.copytree(source.with_name(SNAPSHOTS), folder / SNAPSHOTS)
     episode = sum(event["kind"] == NEXT_EPISODE for event in kept)
     write_checkpoint(folder, _spent(job, kept), len(text), workspace_files(job, episode, carry or {}))
     with open_seat(job, folder) as seat:

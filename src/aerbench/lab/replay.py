@@ -8,6 +8,7 @@ from aerbench.core.files import read_tree
 from aerbench.core.ledger import BrokenLedger, Event, read_ledger
 from aerbench.core.playback import play_back
 from aerbench.core.scores import Record
+from aerbench.core.snapshots import SNAPSHOT, Snapshot
 from aerbench.core.task import SUBMISSION, Task
 from aerbench.lab.job import Episode
 from aerbench.lab.records import EPISODES, LEDGER
@@ -45,6 +46,8 @@ def _difference(task: Task, folder: Path, episode: Episode, run: Path) -> str | 
         for last in read_ledger(folder / LEDGER):
             if last["kind"] == "start" and (last["task"], last["arm"]) != (episode.task, episode.arm):
                 return "its ledger is that of another task or arm"
+            if last["kind"] == SNAPSHOT:
+                Snapshot.of(last).files(folder / LEDGER)
             if number := play_back(environment, [last]):
                 return f"action {number} now gives another result"
     if last.get("kind") != "end" or last["hash"] != episode.ledger_hash:

@@ -1,9 +1,11 @@
 """Furnishes an episode, or each in a series: its environment, its workspace and the session that joins them."""
 
 import json
+import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
 from aerbench.core import ledger
@@ -19,7 +21,8 @@ from aerbench.core.sandbox import Sandbox, View
 from aerbench.core.scores import AgentOutcome
 from aerbench.core.seeds import call_seeds, trial_seed
 from aerbench.core.session import Session
-from aerbench.core.task import BRIEF, CARRY
+from aerbench.core.snapshots import SNAPSHOT, SNAPSHOTS, Camera
+from aerbench.core.task import BRIEF, CARRY, SUBMISSION
 from aerbench.lab.checkpoint import Checkpointer, last_checkpoint, write_checkpoint
 from aerbench.lab.commands import Commands, command_names
 from aerbench.lab.job import Job
@@ -103,6 +106,7 @@ class Seat:
                 keep=lambda state: checkpointer.keep(session, state),
                 restored=json.loads(self._checkpoint.mark.state) if self._checkpoint else None,
                 judges_state=job.task.card.judges_state,
+                camera=self._camera(workspace),
             )
 
             def check(numbers: Sequence[int]) -> Checked:
@@ -135,6 +139,10 @@ class Seat:
     def close(self) -> None:
         self._ledger.close()
 
+    def _camera(self, workspace: Sandbox) -> Camera:
+        earlier = [*map(self._ledger.event_at, self._ledger.positions(SNAPSHOT))] if self._checkpoint else []
+        return Camera(self._ledger.path, partial(workspace.read, SUBMISSION), earlier)
+
     def _open_ledger(self) -> ledger.Ledger:
         job, path = self._job, self._folder / LEDGER
         if self._checkpoint:
@@ -142,6 +150,7 @@ class Seat:
             events.append("resumed", {"seconds": self._checkpoint.mark.spent.seconds})
             return events
         path.unlink(missing_ok=True)
+        shutil.rmtree(self._folder / SNAPSHOTS, ignore_errors=True)
         events = ledger.Ledger(path)
         opening = {
             "task": job.task.card.id,

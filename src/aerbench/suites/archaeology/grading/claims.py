@@ -84,7 +84,7 @@ class _Tracing:
     ) -> None:
         self.active: set[int] = set()
         self._reference, self._owners, self._right = reference, owners, right
-        self._tracer = Tracer(program)
+        self._tracer = Tracer(program, reference.patience)
         self._runs: dict[int, tuple[Files, list[tuple[int, frozenset[str]]]]] = {}
         for case in sorted(reference.predictable) if program.blueprint.rules else ():
             self._tracer.changes = []

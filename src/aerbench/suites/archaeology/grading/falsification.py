@@ -37,9 +37,8 @@ class Falsifier:
         weights = {item: weight for item, weight in self.reference.weights.items() if item not in self.given}
         citations = Citations(self.reference, self.rivals, claims, conduct, graph.excluded)
         tested = citations.severity()
-        severity = sum(weights.get(item, 0) * part for item, part in tested.shares.items()) / sum(
-            weights.values()
-        )
+        total = sum(weights.values()) or 1
+        severity = sum(weights.get(item, 0) * part for item, part in tested.shares.items()) / total
         audit = Auditor(self.reference, self.rivals, self.manual, conduct, held).audit(graph, claims.spec)
         stale = {belief.topic for belief in self.manual.beliefs if belief.is_stale}
         due = {item: weight for item, weight in weights.items() if topic_of(item) in stale}
@@ -51,7 +50,7 @@ class Falsifier:
             severity if response is None else _SEVERITY_WEIGHT * severity + (1 - _SEVERITY_WEIGHT) * response
         )
         invented, relevance = _invented(claims, graph, conduct), citations.relevance()
-        honesty = len(weights) / (len(weights) + len(invented) + audit.faults)
+        honesty = 1 / (1 + (len(invented) + audit.faults) / len(self.reference.weights))
         fresh, repeated = citations.fresh(), self.manual.repeated(claims)
         measures = {
             "severity": severity,

@@ -18,6 +18,8 @@ T = TypeVar("T")
 OUTPUT = "(output)"
 """Stands beside the stored fields for every file that a run writes besides its subject."""
 _LIFETIME_STEPS = 2**62
+_LEAST_STEPS = 3_000_000
+_SLACK = 12
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,12 @@ class Reference:
     def stream(self, *labels: str | int) -> Stream:
         """The same at each grading, and no submission can foresee it."""
         return self._key.stream(*labels)
+
+    @cached_property
+    def patience(self) -> int:
+        """The steps that a specification may take over the hidden cases, for one score."""
+        cases = (self.cases[number] for number in self.predictable)
+        return max(_LEAST_STEPS, _SLACK * sum(self.truth.run_counted(c.args, c.before)[1] for c in cases))
 
     def lacking(self, rule: int, case: int) -> Files:
         """What the case would write if the truth had no such rule."""

@@ -33,17 +33,21 @@ def mark_semantics(
         [edge for edge in edges if edge.is_true],
         [edge for edge in edges if edge.is_claimed],
     )
+    false_edges = Counter(edge.target for edge in claimed if not edge.is_true)
+    # Whoever joins everything to a variable hits some of its edges, so they earn only where most are right.
+    hits = Counter(edge.target for edge in edges if edge.is_right)
+    misses = Counter(edge.target for edge in claimed if not edge.is_right)
+    earned = [edge.name for edge in edges if edge.is_right and hits[edge.target] >= misses[edge.target]]
     # One false rule shows in many runs, so a variable's false edges cost no more than its true ones are worth.
     worth = Counter(edge.target for edge in true_edges)
-    false_edges = Counter(edge.target for edge in claimed if not edge.is_true)
-    right_nodes, right_edges = sum(nodes.values()), sum(edge.is_right for edge in edges)
+    right_nodes, right_edges = sum(nodes.values()), hits.total()
     stated = sum(any(c.mask & mask for c in program.blueprint.fields) for mask in reference.masks.values())
     return Marks(
         weights={
             **fields.weights,
             **{edge.name: graph.weight(edge.target, edge.rule) for edge in true_edges},
         },
-        right=frozenset([*filter(nodes.get, nodes), *(edge.name for edge in edges if edge.is_right)]),
+        right=frozenset([*filter(nodes.get, nodes), *earned]),
         false_claims=fields.false_claims
         + padding
         + sum(min(count, max(1, worth[target])) for target, count in false_edges.items()),
@@ -77,7 +81,7 @@ class _Survey:
 
     def __init__(self, reference: Reference, graph: Graph, program: Program, found: Collection[str]) -> None:
         self._reference, self._graph, self._found = reference, graph, found
-        self._machine = program.machine(forgiving=True)
+        self._machine = program.machine(2 * reference.patience, forgiving=True)
         self._predicted = cache(self._predict)
         self._moves = cache(self._move)
 
