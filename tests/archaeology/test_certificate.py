@@ -151,14 +151,14 @@ def test_a_missing_kind_of_test_fails():
 @pytest.mark.usefixtures("no_hunt")
 def test_a_solution_that_doesnt_score_1_fails():
     assert only_flaw(with_private(boiler_task(), **{f"solution/{MAIN}": b"raise SystemExit(2)"})) == (
-        "the perfect submission scores 0.538"
+        "the perfect submission scores 0.647"
     )
 
 
 @pytest.mark.usefixtures("no_hunt")
 def test_a_control_above_the_floor_fails():
     lucky = {f"controls/random/{SPEC}": boiler_task().solution[SPEC]}
-    assert only_flaw(with_private(boiler_task(), **lucky)) == "the control `random` scores 0.54, over 0.15"
+    assert only_flaw(with_private(boiler_task(), **lucky)) == "the control `random` scores 0.65, over 0.15"
 
 
 def test_a_search_that_gave_up_is_not_called_equivalence(monkeypatch):

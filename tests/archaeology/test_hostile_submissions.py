@@ -70,7 +70,7 @@ def test_endless_rules_lose_only_themselves(task):
     scores = grade(task, spec_file(spec))
     assert scores.scores["judgment"] == 1
     assert told(scores, "spin0")
-    assert sum(problem.startswith(SPEC) for problem in scores.problems) == 41
+    assert len(scores.problems) == 51
 
 
 @pytest.mark.parametrize(

@@ -31,6 +31,7 @@ def test_the_briefs_examples_are_valid():
     [
         b"\xef\xbb\xbf" + json.dumps({"hypotheses": [SOUND]}, indent="\t").replace("\n", "\r\n").encode(),
         b'```json\n{"Hypotheses":[{"ID":"h","status":"Falsified","manual":"boils","against":"3-4",},]}\n```\n',
+        b'{\n  // mine: one\n"hypotheses": [%s]}' % json.dumps(SOUND | {"status": "refuted."}).encode(),
         {"hypotheses": [SOUND | {"against": ["#4", 3.0], "for": None}]},
         {"hypotheses": [SOUND | {"against": 3}], "experiments": [{"id": 4, "contradicts": "h"}]},
     ],
@@ -67,6 +68,10 @@ def test_a_broken_hypothesis_loses_only_itself_and_is_named(broken, cause):
 def test_a_slip_in_a_confidence_or_a_citation_spares_the_entry(text, support, problems):
     spec = read_spec({SPEC: b"fields: [{name: a, offset: 1, %s}]" % text.encode()}, COMMANDS)
     assert (spec.fields, len(spec.problems)) == ({"a": support}, problems)
+
+
+def test_an_empty_list_of_unknowns_is_no_problem():
+    assert read_unknowns({UNKNOWNS: b"# none\n"}).problems == ()
 
 
 def test_a_broken_unknown_loses_only_itself():

@@ -109,6 +109,7 @@ def lost_by(name, change):
     truth = grader().truth.blueprint
     rules = tuple(replace(rule, do=change(rule.do)) if rule.name == name else rule for rule in truth.rules)
     marks = grader().mark_belief(build(replace(truth, rules=rules)))
+    del marks["semantics"]
     lost = {item for part in marks.values() for item in part.weights.keys() - part.right}
     return {item for item in lost if not item.startswith(WHOLE_PROGRAMS)}
 

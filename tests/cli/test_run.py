@@ -129,9 +129,10 @@ def test_a_fault_of_the_bench_has_no_score_and_stays_in_the_count(tmp_path, task
     command = f"./target new a.sav; cp -r '{answer}' submission"
     done = aer("run", tasks, "--out", tmp_path / "run", "--mount", answer, "--agent-cmd", command, "--json")
     (arm,) = json.loads(done.stdout)["arms"]
-    assert (done.returncode, arm["score"], arm["outcomes"]) == (1, 1, {"submitted": 1, "bench_error": 1})
-    assert {(row["outcome"], row["score"]) for row in rows(tmp_path / "run")} == {
-        ("submitted", "1.0"),
+    assert (done.returncode, arm["outcomes"]) == (1, {"submitted": 1, "bench_error": 1})
+    assert arm["score"] == pytest.approx(0.9, abs=0.001)
+    assert {(row["outcome"], row["score"][:4]) for row in rows(tmp_path / "run")} == {
+        ("submitted", "0.89"),
         ("bench_error", ""),
     }
 

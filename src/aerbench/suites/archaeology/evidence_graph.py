@@ -1,5 +1,6 @@
 """Reads `evidence_graph.json`: hypotheses, and the experiments for and against each."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
@@ -16,6 +17,7 @@ from aerbench.suites.archaeology.spec_entries import FieldEntry, Integer, RuleEn
 GRAPH = "evidence_graph.json"
 EMPTY_GRAPH = b'{"hypotheses": [], "experiments": []}\n'
 Status = Literal["open", "supported", "refuted"]
+_COMMENT = re.compile(rb"^[ \t]*//[^\r\n]*", re.MULTILINE)
 _SYNONYMS = {
     **dict.fromkeys(("confirmed", "verified", "accepted"), "supported"),
     **dict.fromkeys(("rejected", "falsified", "invalidated", "contradicted"), "refuted"),
@@ -49,7 +51,7 @@ class EvidenceGraph:
 
 
 def _status(text: object) -> str:
-    word = str(text).strip().lower()
+    word = str(text).strip(" .").lower()
     return _SYNONYMS.get(word, word)
 
 
@@ -89,7 +91,8 @@ class _ExperimentEntry(BaseModel):
 def read_graph(submission: Files, commands: Commands) -> EvidenceGraph:
     """Never raises: what can't be read is left out and named in `problems`."""
     reader = PartReader(GRAPH)
-    sections = reader.sections(submission, ("hypotheses", "experiments"))
+    uncommented = {name: _COMMENT.sub(b"", data) for name, data in submission.items() if name == GRAPH}
+    sections = reader.sections(uncommented, ("hypotheses", "experiments"))
     entries = list(reader.entries(_HypothesisEntry, "hypothesis", sections.get("hypotheses")))
     experiments = list(reader.entries(_ExperimentEntry, "experiment", sections.get("experiments")))
     verdicts = _verdicts(reader, experiments, {entry.id for entry in entries})

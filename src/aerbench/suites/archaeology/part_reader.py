@@ -27,7 +27,9 @@ class PartReader:
     def note(self, text: str, node: yaml.Node | None = None) -> None:
         self.problems.append(f"{self._name}: {f'line {line_of(node)}: ' if node else ''}{text}")
 
-    def sections(self, submission: Files, known: Sequence[str]) -> dict[str, yaml.Node]:
+    def sections(
+        self, submission: Files, known: Sequence[str], *, may_be_empty: bool = False
+    ) -> dict[str, yaml.Node]:
         if self._name not in submission:
             self.problems.append(f"{self._name} is missing")
             return {}
@@ -35,6 +37,8 @@ class PartReader:
             root = compose(submission[self._name])
         except YamlError as error:
             self.note(str(error))
+            return {}
+        if root is None and may_be_empty:
             return {}
         if not isinstance(root, yaml.MappingNode):
             self.note(f"it must be a mapping with the keys `{known[0]}` and `{known[1]}`")

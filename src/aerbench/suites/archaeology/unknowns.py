@@ -22,7 +22,7 @@ class Unknowns:
 def read_unknowns(submission: Files) -> Unknowns:
     """Never raises: what can't be read is left out and named in `problems`."""
     reader = PartReader(UNKNOWNS)
-    sections = reader.sections(submission, ("bytes", "commands", "questions"))
+    sections = reader.sections(submission, ("bytes", "commands", "questions"), may_be_empty=True)
     offsets = reader.numbers(plain(sections.get("bytes")), "`bytes`")
     commands = [text.strip().lower() for text in _texts(reader, sections.get("commands"), "command")]
     questions = _texts(reader, sections.get("questions"), "question")

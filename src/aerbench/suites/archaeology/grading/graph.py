@@ -7,7 +7,6 @@ carries from one stored field to another, however many steps that takes.
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from statistics import fmean
 
 from aerbench.core.files import Files
 from aerbench.core.invocation import Invocation
@@ -64,10 +63,13 @@ class Graph:
         self.interventions = {name: list(self._intervene(name, cases)) for name, cases in self._settings()}
 
     def weight(self, target: str, rule: int | None = None) -> float:
-        """A rule's weight is shared among its writes. Any other edge weighs as the writes to its target do."""
+        """A rule's weight is shared among its writes. The reads into a target together weigh as its writes do."""
         if rule is not None:
             return self._weights[rule]
-        return fmean([self._weights[write.rule] for write in self.writes if write.target == target] or [1])
+        sources = sum(any(target in each.reached for each in tried) for tried in self.interventions.values())
+        return (
+            sum(self._weights[write.rule] for write in self.writes if write.target == target) or 1
+        ) / sources
 
     def true_moves(self, case: int) -> Moves:
         if case not in self._moves:

@@ -12,7 +12,7 @@ from aerbench.core.invocation import Invocation
 from aerbench.suites.archaeology.grading.reference import Item, Reference
 from aerbench.suites.archaeology.hidden import Case
 
-SAMPLED = 8
+SAMPLED = 6
 """Rivals of one field or rule, besides its not being there at all."""
 _CASES_FOR_A_FIELD = 16
 _STEPS_TO_START = 500
