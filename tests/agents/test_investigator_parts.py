@@ -16,6 +16,8 @@ from aerbench.agents.programs.investigator.sim.search import find_boundary, last
 from aerbench.agents.programs.investigator.sim.submission import hand_in
 from aerbench.agents.programs.investigator.target import Outcome, Target
 from aerbench.agents.programs.static.guess import guess
+from aerbench.core.task import Settings
+from aerbench.suites import SUITES
 
 USAGE = "usage: target buy SAVE | look SAVE | use SAVE PLAN...\nplans (1 to 3 a run): heat wait\n"
 
@@ -66,6 +68,15 @@ def test_it_recovers_a_program_that_is_not_the_base(tmp_path: Path) -> None:
 def test_it_hands_in_what_it_has_when_actions_run_out(tmp_path: Path, budget: int) -> None:
     assert set(investigated(tmp_path, budget)) == {"fields", "rules"}
     assert "the budget ran out" in (tmp_path / "report.md").read_text()
+
+
+def test_it_says_that_it_left_a_circuit_alone(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    family, settings = SUITES["sim"].family, Settings(3)
+    monkeypatch.chdir(tmp_path)
+    Path("MANUAL.md").write_text(family.manual(settings))
+    Path("TASK.md").write_text(family.contract(settings))
+    investigated(tmp_path, budget=1000)
+    assert yaml.safe_load(Path("unknowns.yaml").read_text())["commands"] == ["month"]
 
 
 @pytest.mark.parametrize(

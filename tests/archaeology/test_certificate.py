@@ -69,7 +69,7 @@ def test_sealed_state_is_judged_by_what_it_drives_and_not_by_its_own_values():
         return (code + "0" if code.startswith("strain >") else code).replace("strain", "wear")
 
     scores = sealed_score(tenfold)
-    assert (scores["representation"], scores["judgment"]) == (1, 1)
+    assert [scores[name] for name in ("representation", "semantics", "judgment", "calibration")] == [1] * 4
 
 
 def test_a_wrong_rule_of_sealed_state_loses():

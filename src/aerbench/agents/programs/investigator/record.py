@@ -10,6 +10,7 @@ from pathlib import Path
 from .target import Target
 
 CITED = 3
+_CIRCUIT = re.compile(r"runs last in each step of `command: (\w+)`")
 Hypothesis = Mapping[str, object]
 
 
@@ -23,7 +24,12 @@ class Record:
     def write(self, folder: Path) -> None:
         lines = ",\n".join(f"  {json.dumps(hypothesis)}" for hypothesis in self.hypotheses)
         (folder / "evidence_graph.json").write_text(f'{{"hypotheses": [\n{lines}\n]}}\n')
-        unknowns = {"bytes": self.offsets, "commands": self.commands, "questions": self.questions}
+        hosts = _CIRCUIT.findall(_text("TASK.md"))
+        unknowns = {
+            "bytes": self.offsets,
+            "commands": sorted({*self.commands, *hosts}),
+            "questions": [*self.questions, *(f"What moves the gauges in `{host}`?" for host in hosts)],
+        }
         (folder / "unknowns.yaml").write_text(
             "".join(f"{key}: {json.dumps(v)}\n" for key, v in unknowns.items())
         )
@@ -49,8 +55,12 @@ def changing(target: Target, read: Callable[[bytes], object]) -> Iterator[int]:
 
 
 def read_manual() -> str:
-    path = Path("MANUAL.md")
-    return path.read_text() if path.exists() else ""
+    """Without its circuit, which no inquiry studies."""
+    return _text("MANUAL.md").partition("## The circuit")[0]
+
+
+def _text(name: str) -> str:
+    return Path(name).read_text() if Path(name).exists() else ""
 
 
 def rows(manual: str, heading: str) -> list[Sequence[str]]:

@@ -8,8 +8,9 @@ from ..fields import Field
 from .findings import Findings, Procedure
 
 _SURE = 0.98
-_UNFINISHED = 0.8
-_CONTRADICTED = 0.3
+_UNFINISHED = 0.95
+_CONTRADICTED = 0.4
+"""About how often such rules prove right, under budgets that cut the inquiry short."""
 
 
 def specification(findings: Findings, procedures: Sequence[Procedure]) -> str:
