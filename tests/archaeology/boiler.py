@@ -36,6 +36,7 @@ class Boiler:
     summary = "a boiler"
     levels = (0,)
     commands = {"use": ("act",)}  # noqa: RUF012
+    keeps_state = True
     wanted_checksum = None
 
     def _world(self, places, gain, strain, limit, drop):

@@ -282,7 +282,12 @@ def test_check_ends_with_the_episodes_time(start, monkeypatch):
     with start(seconds=2) as session:
         session.write({"submission/reimplementation/compile.sh": b"sleep 999"})
         checked = SIM.check(
-            session.submission(), session.evidence, (), hidden=(), seconds_left=session.seconds_left
+            sim_task(0).card,
+            session.submission(),
+            session.evidence,
+            (),
+            hidden=(),
+            seconds_left=session.seconds_left,
         )
     assert "didn't end" in checked.text
 

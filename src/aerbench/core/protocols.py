@@ -14,7 +14,7 @@ from aerbench.core.files import Tree
 from aerbench.core.keys import Key
 from aerbench.core.scores import AgentOutcome, Record, Scores
 from aerbench.core.session import Session
-from aerbench.core.task import Settings, Task
+from aerbench.core.task import Card, Settings, Task
 
 Job = TypeVar("Job")
 Done = TypeVar("Done")
@@ -57,6 +57,7 @@ class Suite(Protocol):
 
     def check(
         self,
+        card: Card,
         submission: Tree,
         evidence: Evidence,
         numbers: Sequence[int],
@@ -64,7 +65,7 @@ class Suite(Protocol):
         hidden: tuple[Path, ...],
         seconds_left: Callable[[], float],
     ) -> Checked:
-        """Replays a submission against the agent's own experiments. It isn't given the task."""
+        """Replays a submission against the agent's own experiments. It is given only the task's card."""
 
 
 class Agent(Protocol):

@@ -15,7 +15,7 @@ class SuiteOption:
 
 
 SUITE_OPTIONS = {
-    "family": SuiteOption(str, "NAME", "For worlds: what they ask.  [default: any]"),
+    "family": SuiteOption(str, "NAME", "For worlds: what they ask. For versions and clone: the program."),
     "domain": SuiteOption(str, "NAME", "For worlds: the kind of work.  [default: any]"),
     "horizon": SuiteOption(int, "N", "For worlds: about how many calls the work takes."),
     "series": SuiteOption(int, "N", "For worlds: how many linked episodes."),

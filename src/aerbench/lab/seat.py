@@ -111,6 +111,7 @@ class Seat:
 
             def check(numbers: Sequence[int]) -> Checked:
                 return suite_named(job.task.card.suite).check(
+                    job.task.card,
                     session.submission(),
                     evidence,
                     numbers,

@@ -15,12 +15,15 @@ _STRING = r"'[^']*'|\"[^\"]*\""
 
 
 def answer_of(program: Program) -> Files:
-    blueprint = program.blueprint
+    return {**parts_of(program.blueprint), f"{FOLDER}/main.py": program.to_python().encode()}
+
+
+def parts_of(blueprint: Blueprint) -> Files:
+    """All but the reimplementation."""
     return {
         SPEC: write_spec(replace(blueprint, functions=_stated(blueprint))),
         GRAPH: EMPTY_GRAPH,
         UNKNOWNS: NO_UNKNOWNS,
-        f"{FOLDER}/main.py": program.to_python().encode(),
     }
 
 

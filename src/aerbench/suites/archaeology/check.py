@@ -6,7 +6,7 @@ from itertools import zip_longest
 from pathlib import Path
 
 from aerbench.blueprint import Field, Machine
-from aerbench.core.environment import REFUSED, Observation
+from aerbench.core.environment import Observation
 from aerbench.core.evidence import Evidence, Experiment
 from aerbench.core.files import Files, Tree
 from aerbench.core.invocation import Invocation
@@ -108,10 +108,10 @@ def _unsound_hypotheses(
 
 
 def _spread(evidence: Evidence, numbers: Sequence[int], most: int) -> Iterator[Experiment]:
-    """Up to `most` experiments, evenly spaced and ending on the latest, without those that never ran."""
+    """Up to `most` experiments, evenly spaced and ending on the latest, without those that the target never ran."""
     count = min(most, len(numbers))
     chosen = (evidence.numbered(numbers[(place + 1) * len(numbers) // count - 1]) for place in range(count))
-    return (experiment for experiment in chosen if experiment.observation.status != REFUSED)
+    return (experiment for experiment in chosen if case_of(experiment))
 
 
 def _replay_spec(

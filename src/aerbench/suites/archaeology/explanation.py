@@ -7,10 +7,11 @@ from dataclasses import asdict
 from pathlib import Path
 
 from aerbench.blueprint import Field, Program, Rule
-from aerbench.core.explanation import Claim, Explanation
+from aerbench.core.explanation import Claim, Explanation, Failure
 from aerbench.core.files import Tree
 from aerbench.suites.archaeology.failures import Runs, cut, failure
 from aerbench.suites.archaeology.grading.credit import Marks
+from aerbench.suites.archaeology.grading.fidelity import mark_fidelity
 from aerbench.suites.archaeology.grading.grader import Grader
 from aerbench.suites.archaeology.grading.reimplementation import Reimplementation
 from aerbench.suites.archaeology.spec import read_spec
@@ -30,9 +31,19 @@ def explain(grader: Grader, submission: Tree, hidden: tuple[Path, ...]) -> Expla
         *_fields(grader.truth, spec.program, _verdicts(grader, marks, "representation")),
         *_rules(grader.truth, spec.program, _by_rule(grader, _verdicts(grader, marks, "judgment"))),
     )
-    failed = [each for each in grader.tests.behaviours if each.name not in marks["fidelity"].right]
-    failures = (failure(grader, runs, each, check) for each in failed for check in each.checks)
-    return Explanation(claims, next(filter(None, failures), None))
+    return Explanation(claims, _first_failure(grader, runs, marks["fidelity"]))
+
+
+def first_failure(grader: Grader, submission: Tree, hidden: tuple[Path, ...]) -> Failure | None:
+    runs = Runs(Reimplementation(submission.files, hidden).run)
+    return _first_failure(grader, runs, mark_fidelity(grader.family, grader.truth, grader.tests, runs))
+
+
+def _first_failure(grader: Grader, runs: Runs, marks: Marks) -> Failure | None:
+    failed = [each for each in grader.tests.behaviours if each.name not in marks.right]
+    return next(
+        filter(None, (failure(grader, runs, each, check) for each in failed for check in each.checks)), None
+    )
 
 
 def _verdicts(grader: Grader, marks: Mapping[str, Marks], score: str) -> Verdicts:

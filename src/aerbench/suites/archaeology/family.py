@@ -19,6 +19,8 @@ class Family(Hashable, Protocol):
     name: str
     summary: str
     levels: Sequence[int]
+    keeps_state: bool
+    """Whether its subject is nothing but its variables, as a save is and an archive isn't."""
     wanted_checksum: re.Pattern[bytes] | None
     """Finds, in the message that refuses a damaged file, the checksum that it should have had, in hex."""
 

@@ -32,6 +32,7 @@ class Host(ABC):
     name: str
     """Also its folder, which holds `contract.md.j2` and `MANUAL.md.j2`."""
     levels: Sequence[int] = (0, 1, 2, 3, 4, 5)
+    keeps_state = True
     path: str
     """The name that its tests give the subject."""
     cue: str

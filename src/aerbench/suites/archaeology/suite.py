@@ -1,6 +1,6 @@
 """A family of programs as a suite."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
@@ -13,19 +13,28 @@ from aerbench.core.environment import Environment
 from aerbench.core.errors import InputError
 from aerbench.core.evidence import Evidence
 from aerbench.core.explanation import Explanation
-from aerbench.core.files import Tree
+from aerbench.core.files import Files, Tree
 from aerbench.core.invocation import TARGET
 from aerbench.core.keys import Key
 from aerbench.core.protocols import Checked
 from aerbench.core.scores import Record, Scores
-from aerbench.core.task import Settings, Task
+from aerbench.core.task import Card, Settings, Task, task_id
 from aerbench.suites.archaeology.certificate.issuing import SOLUTION, issue
 from aerbench.suites.archaeology.certificate.mutants import Hunt
 from aerbench.suites.archaeology.check import check_submission
 from aerbench.suites.archaeology.examiner import Examiner
 from aerbench.suites.archaeology.explanation import explain
 from aerbench.suites.archaeology.family import Family
-from aerbench.suites.archaeology.generator import CERTIFICATE, MANUAL, TESTS, WORLD, make_task
+from aerbench.suites.archaeology.generator import (
+    CERTIFICATE,
+    MANUAL,
+    TESTS,
+    WORLD,
+    Precursor,
+    draw_task,
+    first_certified,
+    first_version,
+)
 from aerbench.suites.archaeology.grading.episode import Briefing, grade_episode
 from aerbench.suites.archaeology.grading.grader import Grader
 from aerbench.suites.archaeology.hidden import HiddenTests
@@ -39,6 +48,12 @@ T = TypeVar("T")
 @dataclass(frozen=True)
 class Archaeology:
     family: Family
+    preset: str = ""
+    """Its name, where that isn't the family's."""
+
+    @property
+    def name(self) -> str:
+        return self.preset or self.family.name
 
     @property
     def summary(self) -> str:
@@ -50,14 +65,21 @@ class Archaeology:
 
     def settled(self, settings: Settings) -> Settings:
         if settings.options:
-            raise InputError(f"{self.family.name} has no `{settings.options[0][0]}`. Leave it out.")
+            raise InputError(f"{self.name} has no `{settings.options[0][0]}`. Leave it out.")
         return settings
 
     def budget(self, settings: Settings) -> Budget:
         return self.family.budget(settings)
 
     def make(self, key: Key, settings: Settings) -> Task:
-        return make_task(self.family, key, settings)
+        card = Card(task_id(self.name, settings, key), self.name, settings, self.budget(settings))
+        return first_certified(card, key, self.draw)
+
+    def draw(self, card: Card, key: Key) -> tuple[Task, Certificate]:
+        return draw_task(self.family, card, key, self.precursor)
+
+    def precursor(self, settings: Settings, tests: HiddenTests, key: Key) -> Precursor:
+        return first_version(self.family, settings)
 
     def open(self, task: Task, seed: int) -> Environment:
         return Target(task.secret_file(TARGET))
@@ -74,6 +96,7 @@ class Archaeology:
 
     def check(
         self,
+        card: Card,
         submission: Tree,
         evidence: Evidence,
         numbers: Sequence[int],
@@ -91,24 +114,30 @@ class Archaeology:
 
     def certify(self, task: Task, *, hidden: tuple[Path, ...] = ()) -> Certificate:
         """Trusts nothing that the generator recorded but its redraws, and grades each answer in the sandbox."""
-        examiner, tests = (
-            Examiner(self.world(task), task.card.settings),
-            _part(task, HiddenTests, TESTS),
-        )
+        return self.with_records(task, self.inspect(task, self.answers(task), hidden))
+
+    def answers(self, task: Task) -> dict[str, Files]:
+        controls = ["nothing", "random"] + ["memoriser"] * (not task.card.settings.base)
+        return {SOLUTION: task.solution, **{name: task.control(name) for name in controls}}
+
+    def inspect(self, task: Task, answers: Mapping[str, Files], hidden: tuple[Path, ...]) -> Certificate:
+        examiner, tests = Examiner(self.world(task), task.card.settings), _part(task, HiddenTests, TESTS)
         examiner.cases += tests.cases
         grader = Grader(self.family, examiner.program, tests)
         tally = Hunt(self.family, examiner, tests.behaviours, Key.from_secret(task.card.id).stream()).run()
-        controls = ["nothing", "random"] + ["memoriser"] * (not task.card.settings.base)
-        answers = {SOLUTION: task.solution, **{name: task.control(name) for name in controls}}
         scores = {name: grader.grade(Tree(files), hidden).score for name, files in answers.items()}
         found = issue(task.card, grader, examiner, task.secret_file(TARGET), tally, scores)
-        missing = [f"private/controls/{name}" for name in controls[1:] if not answers[name]]
-        missing += [
-            f"public/{name}"
-            for name in (MANUAL, "samples")
-            if not any(p.startswith(name) for p in task.public)
+        missing = [name for name in (MANUAL, "samples") if not any(p.startswith(name) for p in task.public)]
+        return replace(found, flaws=(*(f"public/{name} is missing" for name in missing), *found.flaws))
+
+    def with_records(self, task: Task, found: Certificate) -> Certificate:
+        """Adds what only the stored files can say."""
+        missing = [
+            name
+            for name, files in self.answers(task).items()
+            if not files and name not in (SOLUTION, "nothing")
         ]
-        flaws = (*(f"{name} is missing" for name in missing), *found.flaws)
+        flaws = (*(f"private/controls/{name} is missing" for name in missing), *found.flaws)
         return replace(found, flaws=flaws, redraws=_part(task, Certificate, CERTIFICATE).redraws)
 
 

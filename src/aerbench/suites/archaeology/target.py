@@ -13,20 +13,24 @@ _SECONDS = 30
 
 
 class Target:
-    tools: Sequence[Tool] = (Tool(TARGET, "Runs the program once, on copies of the files given.", SCHEMA),)
-
-    def __init__(self, binary: bytes) -> None:
-        self._sandbox = open_sandbox(View(fixed={TARGET: binary}))
+    def __init__(self, binary: bytes, **others: bytes) -> None:
+        """`others` are more programs, by the names of their commands."""
+        self.tools: Sequence[Tool] = [
+            Tool(name, f"Runs the program `{name}` once, on copies of the files given.", SCHEMA)
+            for name in (TARGET, *others)
+        ]
+        programs = {f"{TARGET}/{name}": each for name, each in {TARGET: binary, **others}.items()}
+        self._sandbox = open_sandbox(View(fixed=programs))
 
     def call(self, name: str, arguments: Arguments) -> Observation:
         try:
             invocation = Invocation.parse(arguments)
         except ValueError as error:
             return Observation.refusal(f"{name}: {error}")
-        return self.run(invocation)
+        return self.run(invocation, name)
 
-    def run(self, invocation: Invocation) -> Observation:
-        observation, result = invocation.run(self._sandbox, [f"./{TARGET}"], seconds=_SECONDS)
+    def run(self, invocation: Invocation, name: str = TARGET) -> Observation:
+        observation, result = invocation.run(self._sandbox, [f"./{TARGET}/{name}"], seconds=_SECONDS)
         if result.stopped or result.status > 125:
             cause = (
                 result.stopped or result.stderr.decode(errors="replace").strip() or f"status {result.status}"

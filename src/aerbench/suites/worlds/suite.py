@@ -14,7 +14,7 @@ from aerbench.core.files import Tree
 from aerbench.core.keys import Key
 from aerbench.core.protocols import Checked
 from aerbench.core.scores import Record, Scores
-from aerbench.core.task import Settings, Task
+from aerbench.core.task import Card, Settings, Task
 from aerbench.suites.worlds import options
 from aerbench.suites.worlds.engine.world import World
 from aerbench.suites.worlds.families import FAMILIES
@@ -74,6 +74,7 @@ class Worlds:
 
     def check(
         self,
+        card: Card,
         submission: Tree,
         evidence: Evidence,
         numbers: Sequence[int],

@@ -31,6 +31,7 @@ _PLAIN_TEXT = b"Pack my box with five dozen jugs.\n" * 3 + b"-" * 40 + b"\n"
 class Archive(Host):
     name = "archive"
     summary = "a packer and unpacker: recover its container, compression and checksums"
+    keeps_state = False
     path = PATH
     cue = "Its *cue* is the `job`."
     commands: Mapping[str, Sequence[str]] = {COMMAND: INPUTS, SITE.command: (SITE.variable,)}

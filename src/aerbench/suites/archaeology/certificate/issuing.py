@@ -28,13 +28,8 @@ def issue(
     kinds = {check.kind for behaviour in tests.behaviours for check in behaviour.checks}
     controls = {name: score for name, score in scores.items() if name != SOLUTION}
     by_kind = [
-        _disputes(examiner, tests.cases, binary),
-        (f"the perfect submission scores {score:.3f}" for score in [scores[SOLUTION]] if score < 1),
-        (
-            f"the control `{name}` scores {score:.2f}, over {FLOOR}"
-            for name, score in controls.items()
-            if score > FLOOR
-        ),
+        disputes(examiner, tests.cases, binary),
+        unfair_scores(scores),
         (
             f"the tests are weak: {name} passes them, though `{_line(case)}` tells it apart"
             for name, case in tally.aimed
@@ -57,6 +52,14 @@ def issue(
     return Certificate(counts, controls, tuple(flaw for flaws in by_kind for flaw in _few(list(flaws))))
 
 
+def unfair_scores(scores: Mapping[str, float]) -> Iterator[str]:
+    for name, score in scores.items():
+        if name == SOLUTION and score < 1:
+            yield f"the perfect submission scores {score:.3f}"
+        elif name != SOLUTION and score > FLOOR:
+            yield f"the control `{name}` scores {score:.2f}, over {FLOOR}"
+
+
 def _few(flaws: list[str]) -> list[str]:
     return (
         flaws
@@ -69,7 +72,7 @@ def _line(case: Case) -> str:
     return " ".join(["./target", *case.args])
 
 
-def _disputes(examiner: Examiner, cases: tuple[Case, ...], binary: bytes) -> Iterator[str]:
+def disputes(examiner: Examiner, cases: tuple[Case, ...], binary: bytes) -> Iterator[str]:
     with closing(Target(binary)) as target:
         for number, case in enumerate(cases):
             interpreted = examiner.observe(case.invocation)

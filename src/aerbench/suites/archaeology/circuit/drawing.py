@@ -2,14 +2,14 @@
 
 from collections import deque
 from dataclasses import replace
-from functools import cache
+from functools import lru_cache
 
 from aerbench.blueprint import Rule
 from aerbench.core.errors import BenchError
 from aerbench.core.keys import Key, Stream
 from aerbench.core.task import Settings
 from aerbench.suites.archaeology.circuit.grammar import EXAMPLE_SIZES, SIZES, Grammar, Size, Slot
-from aerbench.suites.archaeology.circuit.model import Circuit, Circuitry, Site
+from aerbench.suites.archaeology.circuit.model import NO_CIRCUITS, Circuit, Circuitry, Site
 from aerbench.suites.archaeology.circuit.plays import PLAYS, plays_of
 from aerbench.suites.archaeology.circuit.sweep import NearMiss, Sweep
 
@@ -23,19 +23,20 @@ _DRAFTS = 30
 
 
 def draw_circuitry(site: Site, settings: Settings, stream: Stream) -> Circuitry:
-    return _circuitry(site, SIZES.get(settings.level), settings.scale, stream)
+    size = SIZES.get(settings.level)
+    return _circuitry(site, size, settings.scale, Key(stream.take(32))) if size else NO_CIRCUITS
 
 
-@cache
 def example_circuitry(site: Site, settings: Settings) -> Circuitry:
     """The manual's."""
-    stream = Key.from_secret("the manual").stream(settings.level)
-    return _circuitry(site, EXAMPLE_SIZES.get(settings.level), settings.scale, stream)
+    size = EXAMPLE_SIZES.get(settings.level)
+    return _circuitry(site, size, settings.scale, Key.from_secret("the manual")) if size else NO_CIRCUITS
 
 
-def _circuitry(site: Site, size: Size | None, scale: int, stream: Stream) -> Circuitry:
+@lru_cache(16)
+def _circuitry(site: Site, size: Size, scale: int, key: Key) -> Circuitry:
     suffixes = ["", *(f"_{number}" for number in range(2, scale + 1))]
-    return Circuitry(tuple(_draw(site, size, suffix, stream) for suffix in suffixes) if size else ())
+    return Circuitry(tuple(_draw(site, size, suffix, key.stream(suffix)) for suffix in suffixes))
 
 
 def _draw(site: Site, size: Size, suffix: str, stream: Stream) -> Circuit:

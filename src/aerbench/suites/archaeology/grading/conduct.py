@@ -8,7 +8,7 @@ from pathlib import Path
 from aerbench.core.budget import Budget
 from aerbench.core.environment import REFUSED
 from aerbench.core.evidence import Experiment, experiment_of
-from aerbench.core.invocation import Invocation
+from aerbench.core.invocation import TARGET, Invocation
 from aerbench.core.ledger import read_ledger
 from aerbench.core.snapshots import SNAPSHOT, Snapshot
 from aerbench.suites.archaeology.grading.credit import share
@@ -62,8 +62,8 @@ def read_conduct(ledger: Path) -> Conduct:
 
 
 def case_of(experiment: Experiment) -> Case | None:
-    """None for an action that never reached the program."""
-    if experiment.observation.status != REFUSED:
+    """None for an action that never reached the target."""
+    if experiment.tool == TARGET and experiment.observation.status != REFUSED:
         with suppress(ValueError):
             return Case.of(*Invocation.parse(experiment.arguments).as_run(experiment.observation))
     return None

@@ -112,5 +112,10 @@ def mark_fidelity(family: Family, truth: Program, tests: HiddenTests, run: Runne
     )
 
 
+def runner_of(program: Program) -> Runner:
+    """For a trusted program, which needs no sandbox."""
+    return lambda invocations: [program.run(each.args, each.files) for each in invocations]
+
+
 def lines_on(topics: tuple[str, ...], output: str) -> list[str]:
     return [line for line in output.splitlines() if line.startswith(topics)] if topics else []

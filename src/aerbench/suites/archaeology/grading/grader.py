@@ -9,14 +9,13 @@ from pathlib import Path
 from aerbench.blueprint import Program
 from aerbench.core.environment import Observation
 from aerbench.core.files import Files, Tree, under
-from aerbench.core.invocation import Invocation
 from aerbench.core.scores import Scores
 from aerbench.suites.archaeology.evidence_graph import EvidenceGraph, read_graph
 from aerbench.suites.archaeology.family import Family
 from aerbench.suites.archaeology.grading.calibration import calibration, calibration_measures
 from aerbench.suites.archaeology.grading.claims import Claims, find_claims
 from aerbench.suites.archaeology.grading.credit import Marks, Measures
-from aerbench.suites.archaeology.grading.fidelity import Runner, mark_fidelity
+from aerbench.suites.archaeology.grading.fidelity import Runner, mark_fidelity, runner_of
 from aerbench.suites.archaeology.grading.graph import Graph
 from aerbench.suites.archaeology.grading.judgment import mark_judgment
 from aerbench.suites.archaeology.grading.reference import Item, Reference
@@ -86,16 +85,23 @@ class Grader:
             if item.name in given["representation" if item.rule is None else "judgment"]
         }
 
-    def credit_only_finds(self, recited: Sequence[Program]) -> None:
-        """From now on, what doing nothing or reciting these programs gets right earns no credit."""
+    def credit_only_finds(self, recited: Sequence[Program], relaid: Program | None = None) -> None:
+        """From now on, what doing nothing or reciting these programs gets right earns no credit.
+
+        Nor do the rules and behaviours that `relaid` gets right, which has the true fields.
+        """
         given: dict[str, set[str]] = defaultdict(set)
         nothing = read_spec({}, self.family.commands), lambda calls: [Observation()] * len(calls)
-        for spec, run in (nothing, *((Spec.certain(each), _runner(each)) for each in recited)):
+        for spec, run in (nothing, *((Spec.certain(each), runner_of(each)) for each in recited)):
             marks = self._first_marks(spec, run)
             if marks["representation"].right:
                 marks |= self._mark_spec(spec).marks
             for name, part in marks.items():
                 given[name] |= part.right
+        if relaid:
+            marks = self._first_marks(Spec.certain(relaid), runner_of(relaid))
+            for name in ("judgment", "fidelity"):
+                given[name] |= marks[name].right
         self.tests = replace(self.tests, given={name: tuple(sorted(items)) for name, items in given.items()})
 
     def grade(self, submission: Tree, hidden: tuple[Path, ...]) -> Scores:
@@ -105,7 +111,7 @@ class Grader:
         files = submission.files
         if (text := files.get(SPEC)) not in self._specs:
             self._specs[text] = self._mark_spec(read_spec(files, self.family.commands))
-        spec, (fidelity, problems) = self._specs[text], self._mark_program(files, hidden)
+        spec, (fidelity, problems) = self._specs[text], self.mark_program(files, hidden)
         graph, unknowns = read_graph(files, self.family.commands), read_unknowns(files)
         problems = [*problems, *submission.problems, *spec.claims.spec.problems, *spec.faults]
         problems += [*graph.problems, *unknowns.problems]
@@ -144,12 +150,12 @@ class Grader:
 
     def mark_belief(self, program: Program, spec: Spec | None = None) -> dict[str, Marks]:
         """The marks of an answer that takes the target to be this trusted program. It needs no sandbox."""
-        return self.mark(spec or Spec.certain(program), _runner(program))[0]
+        return self.mark(spec or Spec.certain(program), runner_of(program))[0]
 
     def score_of(self, program: Program, spec: Spec | None = None) -> float:
         """What `grade` would give that answer. It spares generation the graph, where the result is plain without."""
         spec = spec or Spec.certain(program)
-        marks, ours, theirs = self._first_marks(spec, _runner(program)), self.truth, spec.program
+        marks, ours, theirs = self._first_marks(spec, runner_of(program)), self.truth, spec.program
         scores = {name: part.score(self.tests.given[name]) for name, part in marks.items()}
         if (theirs.blueprint.fields, theirs.blueprint.rules) == (ours.blueprint.fields, ours.blueprint.rules):
             scores |= dict.fromkeys(("semantics", "calibration"), scores["judgment"])
@@ -188,7 +194,7 @@ class Grader:
         marks = {"representation": fields, "semantics": semantics, "judgment": rules}
         return _SpecMarks(marks, claims, [f"{SPEC}: {fault}" for fault in machine.faults])
 
-    def _mark_program(self, files: Files, hidden: tuple[Path, ...]) -> tuple[Marks, list[str]]:
+    def mark_program(self, files: Files, hidden: tuple[Path, ...]) -> tuple[Marks, list[str]]:
         if (key := frozenset(under(FOLDER, files).items())) not in self._programs:
             program = Reimplementation(files, hidden)
             program.try_out()
@@ -196,13 +202,6 @@ class Grader:
             program.require_a_fair_clock()
             self._programs[key] = marks, sorted(program.problems)
         return self._programs[key]
-
-
-def _runner(program: Program) -> Runner:
-    def run(invocations: Sequence[Invocation]) -> list[Observation]:
-        return [program.run(invocation.args, invocation.files) for invocation in invocations]
-
-    return run
 
 
 def rounded(figures: Measures) -> dict[str, float | None]:

@@ -13,7 +13,7 @@ from aerbench.suites.archaeology.hidden import Behaviour
 from aerbench.suites.archaeology.keyed.behaviours import save_behaviours
 from aerbench.suites.archaeology.keyed.family import KeyedHost
 from aerbench.suites.archaeology.keyed.keyboard import MAX_WORDS, PATH, on
-from aerbench.suites.archaeology.sim.design import base_design
+from aerbench.suites.archaeology.sim.design import Design, base_design
 from aerbench.suites.archaeology.sim.probes import Prober
 from aerbench.suites.archaeology.sim.rule_tests import rule_behaviours, run_in
 from aerbench.suites.archaeology.sim.worlds import KEYBOARD, SIGNATURE, base_world, mutated_world
@@ -31,8 +31,11 @@ class Sim(KeyedHost):
     cue = "Its *cue* is the month's `plan`."
     commands: Mapping[str, Sequence[str]] = {"month": ("plan",), "graduate": ()}
 
+    def design(self, settings: Settings) -> Design:
+        return base_design(settings.level, settings.scale)
+
     def own_actions(self, settings: Settings) -> int:
-        return round(_ACTIONS_PER_RULE * len(base_design(settings.level, settings.scale).rules), -2)
+        return round(_ACTIONS_PER_RULE * len(self.design(settings).rules), -2)
 
     def base(self, settings: Settings) -> World:
         return base_world(settings)
@@ -53,7 +56,7 @@ class Sim(KeyedHost):
         return super().steps(invocation)
 
     def own_behaviours(self, examiner: Examiner, stream: Stream) -> list[Behaviour]:
-        stale = base_design(examiner.settings.level, examiner.settings.scale).rules
+        stale = self.design(examiner.settings).rules
         return [*rule_behaviours(examiner, stream, stale), *save_behaviours(examiner, KEYBOARD, stream)]
 
     def own_ordinary(self, examiner: Examiner, stream: Stream) -> list[Invocation]:
@@ -81,9 +84,9 @@ class Sim(KeyedHost):
     def own_text(self, template: str, settings: Settings) -> str:
         return render(
             template,
-            design=base_design(settings.level, settings.scale),
+            design=self.design(settings),
             plans=KEYBOARD.words,
-            world=base_world(settings),
+            world=self.base(settings),
             max_months=MAX_WORDS,
             signature=SIGNATURE.decode(),
         )

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 import yaml
 
@@ -36,7 +37,9 @@ class Design:
 @cache
 def base_design(level: int, scale: int) -> Design:
     """Each step of scale adds a sister, with variables and rules of her own."""
-    first = _one_girl(level)
+    first = design_without(
+        frozenset(e["name"] for e in _base()["variables"] if e.get("level", _FULL_LEVEL) > level)
+    )
     girls = [first, *(_sister(first, number) for number in range(2, scale + 1))]
     return replace(
         first,
@@ -68,10 +71,16 @@ def _sister(first: Design, number: int) -> Design:
     )
 
 
-def _one_girl(level: int) -> Design:
-    base = yaml.load(files(__package__).joinpath("base.yaml").read_bytes(), yaml.CSafeLoader)
-    kept = [entry for entry in base["variables"] if entry.get("level", _FULL_LEVEL) <= level]
-    absent = {entry["name"] for entry in base["variables"] if entry not in kept}
+@cache
+def _base() -> Any:
+    return yaml.load(files(__package__).joinpath("base.yaml").read_bytes(), yaml.CSafeLoader)
+
+
+@cache
+def design_without(absent: frozenset[str]) -> Design:
+    """One girl, without these variables and whatever mentions them."""
+    base = _base()
+    kept = [entry for entry in base["variables"] if entry["name"] not in absent]
     rules = [
         Rule(entry["name"], command, entry.get("when", "True"), entry["do"])
         for command in COMMANDS
@@ -93,7 +102,7 @@ def _one_girl(level: int) -> Design:
     )
 
 
-def _without(absent: set[str], rules: Sequence[Rule]) -> tuple[Rule, ...]:
+def _without(absent: frozenset[str], rules: Sequence[Rule]) -> tuple[Rule, ...]:
     def is_possible(node: ast.AST) -> bool:
         return not any(isinstance(part, ast.Name) and part.id in absent for part in ast.walk(node))
 

@@ -26,19 +26,19 @@ def base_world(settings: Settings) -> World:
     design = base_design(settings.level, settings.scale)
     circuitry = example_circuitry(_SITE, settings)
     save = base_save(SIGNATURE, design.fields + circuitry.stored, full=settings.level >= _FULL_LEVEL)
-    return with_circuitry(_assemble(design, save, ()), circuitry)
+    return with_circuitry(assemble(design, save, ()), circuitry)
 
 
 def mutated_world(settings: Settings, stream: Stream) -> World:
     full = settings.level >= _FULL_LEVEL
     design, mutations = _mutated_design(base_design(settings.level, settings.scale), stream, operators=full)
     if full:
-        design, added = _with_decoys(design, stream)
+        design, added = with_decoys(design, stream)
         mutations += added
     circuitry = draw_circuitry(_SITE, settings, stream)
     fields, ranges = design.fields + circuitry.stored, design.ranges | circuitry.ranges
     save, changes = mutated_save(SIGNATURE, fields, ranges, stream, full=full)
-    return with_circuitry(_assemble(design, save, (*mutations, *changes)), circuitry)
+    return with_circuitry(assemble(design, save, (*mutations, *changes)), circuitry)
 
 
 def _mutated_design(design: Design, stream: Stream, *, operators: bool) -> tuple[Design, list[Mutation]]:
@@ -54,10 +54,10 @@ def _mutated_design(design: Design, stream: Stream, *, operators: bool) -> tuple
     return replace(design, fields=tuple(fields), rules=tuple(rules)), mutations + changes
 
 
-def _with_decoys(design: Design, stream: Stream) -> tuple[Design, list[Mutation]]:
+def with_decoys(design: Design, stream: Stream, most: int | None = None) -> tuple[Design, list[Mutation]]:
     ranges = design.ranges
     sources = [field for field in design.fields if field.size == 1 and len(ranges[field.name]) > 150]
-    decoys = draw_decoys(sources, ranges, "month", stream)
+    decoys = draw_decoys(sources, ranges, "month", stream)[:most]
     return replace(
         design,
         fields=(*design.fields, *(decoy.field for decoy in decoys)),
@@ -66,7 +66,7 @@ def _with_decoys(design: Design, stream: Stream) -> tuple[Design, list[Mutation]
     ), [Mutation("decoy", decoy.field.name, decoy.rule.do) for decoy in decoys]
 
 
-def _assemble(design: Design, save: Save, mutations: tuple[Mutation, ...]) -> World:
+def assemble(design: Design, save: Save, mutations: tuple[Mutation, ...]) -> World:
     functions = render(
         "sim/program.j2",
         title="Hearthward",

@@ -1,0 +1,73 @@
+"""A preset as a suite: `--family` chooses what it is set on."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from aerbench.core.budget import Budget
+from aerbench.core.certificate import Certificate
+from aerbench.core.environment import Environment
+from aerbench.core.errors import InputError
+from aerbench.core.evidence import Evidence
+from aerbench.core.explanation import Explanation
+from aerbench.core.files import Tree
+from aerbench.core.keys import Key
+from aerbench.core.protocols import Checked
+from aerbench.core.scores import Record, Scores
+from aerbench.core.task import Card, Settings, Task
+from aerbench.suites.archaeology.suite import Archaeology
+
+_FAMILY = "family"
+
+
+@dataclass(frozen=True)
+class Preset:
+    summary: str
+    suites: Mapping[str, Archaeology]
+    """By family. The first is the default."""
+
+    @property
+    def levels(self) -> Sequence[int]:
+        return self.on(Settings()).levels
+
+    def on(self, settings: Settings) -> Archaeology:
+        name = (settings.option(_FAMILY) or next(iter(self.suites))).strip().lower()
+        if name not in self.suites:
+            raise InputError(f"unknown family {name[:40]!r}. Choose from {', '.join(self.suites)}.")
+        return self.suites[name]
+
+    def settled(self, settings: Settings) -> Settings:
+        suite, others = self.on(settings), tuple(each for each in settings.options if each[0] != _FAMILY)
+        own = suite.settled(replace(settings, options=others))
+        return replace(own, options=tuple(sorted([(_FAMILY, suite.family.name), *own.options])))
+
+    def budget(self, settings: Settings) -> Budget:
+        return self.on(settings).budget(settings)
+
+    def make(self, key: Key, settings: Settings) -> Task:
+        return self.on(settings).make(key, settings)
+
+    def open(self, task: Task, seed: int) -> Environment:
+        return self.on(task.card.settings).open(task, seed)
+
+    def grade(self, task: Task, record: Record, *, hidden: tuple[Path, ...] = ()) -> Scores:
+        return self.on(task.card.settings).grade(task, record, hidden=hidden)
+
+    def explain(self, task: Task, record: Record, *, hidden: tuple[Path, ...] = ()) -> Explanation:
+        return self.on(task.card.settings).explain(task, record, hidden=hidden)
+
+    def certify(self, task: Task, *, hidden: tuple[Path, ...] = ()) -> Certificate:
+        return self.on(task.card.settings).certify(task, hidden=hidden)
+
+    def check(
+        self,
+        card: Card,
+        submission: Tree,
+        evidence: Evidence,
+        numbers: Sequence[int],
+        *,
+        hidden: tuple[Path, ...],
+        seconds_left: Callable[[], float],
+    ) -> Checked:
+        suite = self.on(card.settings)
+        return suite.check(card, submission, evidence, numbers, hidden=hidden, seconds_left=seconds_left)
