@@ -15,15 +15,16 @@ from aerbench.suites.archaeology.circuit import grammar
 from aerbench.suites.archaeology.circuit.behaviours import SHARES, CircuitTests
 from aerbench.suites.archaeology.circuit.model import FIRST_LEVEL, STEPS, Play
 from aerbench.suites.archaeology.circuit.plays import any_play
+from aerbench.suites.archaeology.circuit.sizes import SIZES
 from aerbench.suites.archaeology.examiner import Examiner
 from aerbench.suites.archaeology.grading.judgment import play
 from aerbench.suites.archaeology.hidden import Behaviour
 from aerbench.suites.archaeology.templates import render
 from aerbench.suites.archaeology.world import World
 
-_TOP_ACTIONS = {3: 3000, 4: 1500, 5: 800}
+_TOP_ACTIONS = {3: 3000, 4: 1500, 5: 500}
 """By level, for each step of scale."""
-_ORDINARY_PLAYS = 128
+_ORDINARY_PLAYS = 96
 
 
 class Host(ABC):
@@ -94,7 +95,7 @@ class Host(ABC):
             f"circuit/{template}",
             circuitry=self.base(settings).circuitry,
             cue=self.cue,
-            size=grammar.SIZES[settings.level],
+            size=SIZES[settings.level],
             grammar=grammar,
             steps=STEPS,
             share=SHARES[settings.level],

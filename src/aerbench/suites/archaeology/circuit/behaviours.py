@@ -12,7 +12,7 @@ from aerbench.suites.archaeology.circuit.probes import Probes
 from aerbench.suites.archaeology.examiner import Examiner
 from aerbench.suites.archaeology.hidden import Behaviour, Check, rule_behaviour
 
-SHARES = {3: 0.5, 4: 0.65, 5: 0.8}
+SHARES = {3: 0.5, 4: 0.65, 5: 0.85}
 """By level, the circuits' share of the weight of all behaviours."""
 _WHOLE_PLAYS = 3
 

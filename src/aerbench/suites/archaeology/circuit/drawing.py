@@ -8,9 +8,10 @@ from aerbench.blueprint import Rule
 from aerbench.core.errors import BenchError
 from aerbench.core.keys import Key, Stream
 from aerbench.core.task import Settings
-from aerbench.suites.archaeology.circuit.grammar import EXAMPLE_SIZES, SIZES, Grammar, Size, Slot
+from aerbench.suites.archaeology.circuit.grammar import Grammar, Slot
 from aerbench.suites.archaeology.circuit.model import NO_CIRCUITS, Circuit, Circuitry, Site
 from aerbench.suites.archaeology.circuit.plays import PLAYS, plays_of
+from aerbench.suites.archaeology.circuit.sizes import EXAMPLE_SIZES, SIZES, Size
 from aerbench.suites.archaeology.circuit.sweep import NearMiss, Sweep
 
 _TELLING_PLAYS = 2

@@ -1,45 +1,20 @@
-"""The shapes of a circuit's rules, and how many of each a level has."""
+"""The shapes of a circuit's rules."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import cycle, islice
+from itertools import cycle
 
 from aerbench.blueprint import Field, Rule
 from aerbench.core.keys import Stream
 from aerbench.suites.archaeology.circuit.model import Cue, Site
+from aerbench.suites.archaeology.circuit.sizes import Size
 
 GAUGE_TOP = 999
 DICE_FACES = 251
 EDITIONS = 3
 CEILINGS = (4, 6)
 """The least and the greatest that a counter has."""
-
-
-@dataclass(frozen=True)
-class Size:
-    gauges: int
-    stored: int
-    """Counters that are in the file, and on no screen."""
-    sealed: int
-    couplings: int
-    readouts: int
-    editions: bool = False
-    tangled: bool = False
-    """Sealed counters drive each other, and there are dice and a timer."""
-
-
-SIZES = {
-    3: Size(gauges=4, stored=4, sealed=0, couplings=6, readouts=7),
-    4: Size(gauges=5, stored=1, sealed=4, couplings=4, readouts=10, editions=True),
-    5: Size(gauges=6, stored=1, sealed=7, couplings=14, readouts=12, editions=True, tangled=True),
-}
-EXAMPLE_SIZES = {
-    3: Size(gauges=4, stored=2, sealed=0, couplings=2, readouts=4),
-    4: Size(gauges=5, stored=1, sealed=2, couplings=2, readouts=5, editions=True),
-    5: Size(gauges=6, stored=1, sealed=2, couplings=3, readouts=6, editions=True, tangled=True),
-}
-"""Of the circuit in the manual, which has only to show what such rules look like."""
 
 Text = tuple[str, str]
 """A rule's `when` and its `do`."""
@@ -63,8 +38,10 @@ class Grammar:
 
     def __init__(self, site: Site, size: Size, suffix: str, stream: Stream) -> None:
         self._site, self._size, self._suffix, self._stream = site, size, suffix, stream
-        counters = [f"counter_{number}{suffix}" for number in range(1, size.stored + size.sealed + 1)]
+        counters = [f"counter_{n}{suffix}" for n in range(1, size.stored + size.plain + size.tangled + 1)]
         self._stored, self._sealed = counters[: size.stored], counters[size.stored :]
+        self._simple, self._tangled = counters[: size.stored + size.plain], self._sealed[size.plain :]
+        self._buried = self._tangled[size.tangled - size.buried :]
         self._ceilings = {name: stream.between(*CEILINGS) for name in counters}
         self._labels = {label.lower() + suffix: label for label in site.labels[: size.gauges]}
         self._dice, self._timer, self._edition = (name + suffix for name in ("dice", "timer", "edition"))
@@ -104,48 +81,67 @@ class Grammar:
             yield Slot(f"lower_{name}", partial(self._drive, name, "-", down))
 
     def _drive(self, counter: str, sign: str, cues: Sequence[Cue]) -> Text:
-        atoms = [self._cue(cues), *self._circumstance(0.15)]
-        return " and ".join(atoms), f"{_shift(counter)} {sign}= {self._stream.choice([1, 1, 2, 2, 3])}"
+        stream, atoms = self._stream, [self._cue(cues)]
+        if counter in self._tangled and stream.chance(0.4):
+            atoms.append(self._threshold(stream.choice([name for name in self._tangled if name != counter])))
+        else:
+            atoms += self._circumstance(0.15)
+        return " and ".join(atoms), f"{_shift(counter)} {sign}= {stream.choice([1, 1, 2, 2, 3])}"
 
     def _couplings(self) -> Iterator[Slot]:
-        """A counter is pushed both ways, lest it stay at an end. Below the top level only stored ones push."""
+        """A counter is pushed both ways, lest it stay at an end. Buried ones push most, as nothing else shows them."""
         size, stream = self._size, self._stream
-        targets = stream.shuffled(self._sealed or self._stored)
-        signs = [stream.shuffled("+-") for _ in targets]
-        turns = [(target, both[turn]) for turn in (0, 1) for target, both in zip(targets, signs, strict=True)]
+        targets, drivers = self._tangled or self._sealed or self._stored, self._tangled or self._stored
+        signs = {target: stream.shuffled("+-") for target in targets}
+        turns = [(target, signs[target][turn]) for turn in (0, 1) for target in targets]
+        first = cycle(stream.shuffled(self._buried))
         for number, (target, sign) in enumerate(turns[: size.couplings], 1):
-            drivers = [name for name in (self._sealed if size.tangled else self._stored) if name != target]
-            yield Slot(f"couple_{number}{self._suffix}", partial(self._coupling, target, sign, drivers))
+            others = [name for name in drivers if name != target]
+            leads = [next(first)] if self._buried and target not in self._buried else others
+            yield Slot(f"couple_{number}{self._suffix}", partial(self._coupling, target, sign, leads, others))
 
-    def _coupling(self, counter: str, sign: str, drivers: Sequence[str]) -> Text:
-        when = self._condition(self._stream.choice(drivers), drivers)
-        amount = self._stream.between(1, 2) if self._site.variable in when.split() else 1
-        return when, f"{_shift(counter)} {sign}= {amount}"
+    def _coupling(self, counter: str, sign: str, leads: Sequence[str], others: Sequence[str]) -> Text:
+        when = self._condition(self._stream.choice(leads), others)
+        is_strong = self._site.variable in when.split() or self._is_wheel(counter)
+        return when, f"{_shift(counter)} {sign}= {self._stream.between(1, 1 + is_strong)}"
+
+    def _is_wheel(self, counter: str) -> bool:
+        """A wheel goes round where another counter stops. It never forgets a push, so it shows even when buried."""
+        return counter in self._buried or counter in self._tangled[::2]
 
     def _moves(self) -> Iterator[Slot]:
         for name, ceiling in self._ceilings.items():
-            do = f"{name} = clamp({name} + {_shift(name)}, 0, {ceiling}); {_shift(name)} = 0"
+            moved = f"{name} + {_shift(name)}"
+            kept = f"({moved}) % {ceiling + 1}" if self._is_wheel(name) else f"clamp({moved}, 0, {ceiling})"
+            do = f"{name} = {kept}; {_shift(name)} = 0"
             yield Slot(f"move_{name}", partial(_fixed, "True", do), (name, _shift(name)))
 
     def _readouts(self) -> Iterator[Slot]:
-        """A gauge has about two, and shows only their sum."""
-        stream = self._stream
-        pairs = zip(cycle(stream.shuffled(self._labels)), cycle(stream.shuffled(self._ceilings)))
-        for number, (gauge, counter) in enumerate(islice(pairs, self._size.readouts), 1):
-            draw = self._plain_readout if number <= len(self._ceilings) else self._readout
-            yield Slot(f"read_{number}{self._suffix}", partial(draw, gauge, counter))
+        """A gauge has two or three, and shows only their sum. Beside a tangle the first gauge is kept out of it."""
+        gauges, count = list(self._labels), self._size.readouts
+        shown = [name for name in self._tangled if name not in self._buried]
+        groups = [(gauges, self._simple, count)]
+        if shown:
+            apart = len(self._simple) + 1
+            groups = [(gauges[:1], self._simple, apart), (gauges[1:], shown, count - apart)]
+        draws = [
+            partial(self._plain_readout if place < len(counters) else self._readout, gauge, counter, counters)
+            for some, counters, most in groups
+            for place, gauge, counter in zip(range(most), cycle(some), cycle(reversed(counters)))
+        ]
+        return (Slot(f"read_{number}{self._suffix}", draw) for number, draw in enumerate(draws, 1))
 
-    def _plain_readout(self, gauge: str, counter: str) -> Text:
-        """Each counter has one that needs no cue, or little of what it does could be seen."""
-        others = [name for name in self._ceilings if name != counter]
+    def _plain_readout(self, gauge: str, counter: str, group: Sequence[str]) -> Text:
+        """Each counter that is read has one that needs no cue, or little of what it does could be seen."""
+        others = [name for name in group if name != counter]
         counters = [counter, *self._stream.sample(others, self._stream.between(0, 1))]
         return " and ".join(map(self._threshold, counters)), self._nudge(gauge)
 
-    def _readout(self, gauge: str, counter: str) -> Text:
+    def _readout(self, gauge: str, counter: str, group: Sequence[str]) -> Text:
         stream = self._stream
         if stream.chance(0.25):
             return self._cue(), f"{gauge} {stream.choice('+-')}= {counter}"
-        return self._condition(counter, self._ceilings), self._nudge(gauge)
+        return self._condition(counter, group), self._nudge(gauge)
 
     def _nudge(self, gauge: str) -> str:
         return f"{gauge} {self._stream.choice('++-')}= {self._stream.between(2, 9)}"
@@ -159,15 +155,15 @@ class Grammar:
         stream, timer, suffix = self._stream, self._timer, self._suffix
 
         def start() -> Text:
-            when = self._threshold(stream.choice(self._sealed))
+            when = self._threshold(stream.choice(self._tangled))
             return f"{when} and not {timer}", f"{timer} = {self._delay}"
 
         def midway() -> Text:
-            push = f"{_shift(stream.choice(self._sealed))} {stream.choice('+-')}= {stream.between(1, 2)}"
+            push = f"{_shift(stream.choice(self._tangled))} {stream.choice('+-')}= {stream.between(1, 2)}"
             return f"{timer} == {stream.between(2, self._delay - 1)}", push
 
         def last() -> Text:
-            return f"{timer} == 1", self._nudge(stream.choice(list(self._labels)))
+            return f"{timer} == 1", self._nudge(stream.choice(list(self._labels)[1:]))
 
         return [
             Slot(f"first_stage{suffix}", midway),

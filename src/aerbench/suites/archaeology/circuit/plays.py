@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from aerbench.core.keys import Key, Stream
 from aerbench.suites.archaeology.circuit.model import STEPS, Circuit, Cue, Play
 
-PLAYS = 512
+PLAYS = 384
 """Fewer than any level's actions."""
 _REPEAT_CHANCE = 0.35
 

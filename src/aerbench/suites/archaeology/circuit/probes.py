@@ -14,6 +14,7 @@ from aerbench.suites.archaeology.hidden import Kind
 _NEW_RUN_COST = 2.5
 """In other rules. Starting a submission costs far more than judging it, so rules share runs."""
 _STEP_COST = 0.1
+_UNTABULATED_STEPS = 5
 _CONFIRMATIONS = 6
 """More probes for each rule, on runs that are made anyway, so that a lucky fit to a few earns nothing."""
 
@@ -50,10 +51,14 @@ class Probes:
     def _killers(self, rows: list[int]) -> Iterator[Probe]:
         """The near miss that is hardest to see goes first, as its run often kills others.
 
-        In one run the rule matters and the variable moves, or an answer with no circuit could pass them all.
+        In one run the rule matters and the variable moves, or an answer with no circuit could pass them all. That
+        run is too long for a table of experiments to hold.
         """
         moving = self._apart[:, :, rows[0]] & self._apart[:, :, -1]
-        alive = sorted([moving, *(self._apart[:, :, row] for row in rows)], key=np.count_nonzero)
+        late = moving & (np.arange(1, len(moving) + 1) >= _UNTABULATED_STEPS)[:, None, None]
+        alive = sorted(
+            [late if late.any() else moving, *(self._apart[:, :, row] for row in rows)], key=np.count_nonzero
+        )
         cost = self._resting + _STEP_COST * np.arange(len(self._resting), dtype=np.float32)[:, None, None]
         while alive:
             best = np.where(alive[0], cost + np.float32(_NEW_RUN_COST) * ~self._taken, np.inf).argmin()

@@ -9,7 +9,7 @@ from aerbench.suites.archaeology.examiner import Examiner
 from aerbench.suites.archaeology.keyed.family import KeyedFamily
 from aerbench.suites.archaeology.keyed.part import Part, changed_rules
 
-_SITUATIONS = 24
+_SITUATIONS = 10
 
 
 class Events(KeyedFamily):
@@ -30,7 +30,7 @@ class Events(KeyedFamily):
 
     def situations(self, examiner: Examiner, stream: Stream) -> list[bytes]:
         """A sequel is met only just after its cause, so one save has each pending."""
-        played = [KEYBOARD.played(examiner, stream, steps) for steps in range(_SITUATIONS)]
+        played = [KEYBOARD.played(examiner, stream, 3 * turn) for turn in range(_SITUATIONS)]
         names = [name for name in examiner.world.ends if name.startswith("pending")]
         numbers = examiner.world.values(names[0])[1:] if names else ()
         return [*played, *(examiner.file(dict.fromkeys(names, number)) for number in numbers)]

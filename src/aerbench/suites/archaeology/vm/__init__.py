@@ -44,7 +44,7 @@ class Vm(Host):
         f"Its *cue* is the step's opcode, whatever the operands. Only {', '.join(f'`{name}`' for name in CUES)} "
         "are cues, and its tests run no others."
     )
-    sweep_actions = 500
+    sweep_actions = 220
     commands: Mapping[str, Sequence[str]] = {COMMAND: ("code",)}
     wanted_checksum: re.Pattern[bytes] | None = re.compile(rb"should be ([0-9a-fA-F]{4})\b")
 

@@ -22,6 +22,7 @@ _EDGES = (0, 0, 1, 2, 0x7FFF, 0x8000, 0xFFFE, 0xFFFF, 0xFFFF)
 _EDGE_CHANCE = 0.6
 _REGISTERS = 8
 _PLAIN_IMMEDIATE = 12345
+_PAIRS = ((1, 6), (5, 2))
 
 
 @dataclass(frozen=True)
@@ -76,17 +77,15 @@ class Prober:
         return Probe(probe.values, probe.code[:-missing])
 
     def sweep(self) -> list[Invocation]:
-        """Every opcode number on a lesser register with the flags clear, and on a greater with them set."""
-        regs, plays = sorted(self._words(_REGISTERS)), []
-        for a, b, flag in ((1, 6, 0), (6, 1, 1)):
-            fixed = {"pc": 0, "depth": 3, **dict.fromkeys(FLAGS, flag)}
-            plays.append((a, b, self._examiner.file(self._probe(0, a, b, 0, regs, fixed).values)))
+        """Every opcode number, on a lesser register and then on a greater."""
+        fixed = {"pc": 0, "depth": 3, **dict.fromkeys(FLAGS, 0)}
+        file = self._examiner.file(self._probe(0, 0, 0, 0, sorted(self._words(_REGISTERS)), fixed).values)
         # The certificate stops at the first run that shows a rule, so idle numbers go last.
-        numbers = dict.fromkeys([*self.numbers.values(), *OPCODES])
         return [
-            running(self._encoding.instruction(op, a, b, _PLAIN_IMMEDIATE), file)
-            for op in numbers
-            for a, b, file in plays
+            running(
+                b"".join(self._encoding.instruction(op, *pair, _PLAIN_IMMEDIATE) for pair in _PAIRS), file, 2
+            )
+            for op in dict.fromkeys([*self.numbers.values(), *OPCODES])
         ]
 
     def endless(self, rule: int | None) -> Iterator[Probe]:
