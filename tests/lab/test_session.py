@@ -240,6 +240,9 @@ def test_check_runs_hypotheses_and_names_what_is_unsound_in_the_record(start):
         {"id": "stubborn", "status": "supported", "rule": idle, "for": [2]},
         {"id": "true", "status": "supported", "rule": farm, "for": [2, 3]},
         {"id": "broken", "rule": farm | {"do": "nothing += 1"}},
+        {"id": "moved", "status": "refuted", "field": {"name": "energy", "offset": 6}, "against": [2]},
+        {"id": "placed", "status": "supported", "field": {"name": "energy", "offset": 6}, "for": [2]},
+        {"id": "unused", "status": "refuted", "field": {"offset": 6}, "against": [2]},
         {"id": "dreamt", "for": [9]},
     ]
     record = {GRAPH: json.dumps({"hypotheses": hypotheses}).encode(), UNKNOWNS: b"bytes: [many]"}
@@ -252,6 +255,7 @@ def test_check_runs_hypotheses_and_names_what_is_unsound_in_the_record(start):
         "hasty isn't contradicted by experiment 3",
         "stubborn is contradicted by experiment 2",
         "broken: rule 'farm'",
+        "placed is contradicted by experiment 2",
         "'many' was ignored",
     ]
     assert all(cause in problem for cause, problem in zip(causes, problems, strict=True))

@@ -28,6 +28,8 @@ class Supposition:
         self.problem = problems[0] if problems else ""
         self._family, self._entry, self._fields = family, entry, program.fields
         self._own = [index for index, rule in enumerate(program.blueprint.rules) if rule is entry]
+        self._is_unused = isinstance(entry, Field) and entry.name not in spec.fields
+        """A field that takes no other's place predicts nothing but its label."""
         self._supposed = Tracer(program, _STEPS)
         self._plain = spec.program.machine(_STEPS, forgiving=True)
 
@@ -39,9 +41,11 @@ class Supposition:
         self._supposed.skipped = ()
         if run.status or self.problem or (predicted := self._predict(self._supposed, run)) is None:
             return None
-        if not predicted:
-            field = self._fields.get(self._entry.name) if isinstance(self._entry, Field) else None
-            return bool(field and screen_difference(field, self._supposed, run.stdout))
+        field = self._entry if isinstance(self._entry, Field) else None
+        if not predicted and field and field.shown_as:
+            return bool(screen_difference(field, self._supposed, run.stdout))
+        if self._is_unused or not predicted:
+            return None if field else False
         self._supposed.skipped = self._own
         others = [self._predict(machine, run) or {} for machine in (self._plain, self._supposed)]
         return any(self._wrong_bits(run, predicted, others))
