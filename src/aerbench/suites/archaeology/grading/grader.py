@@ -38,6 +38,7 @@ WEIGHTS = {
 MAX_PROBLEMS = 50
 _MAX_PROBLEM_CHARACTERS = 400
 _DIGITS = 6
+_LUCK = 0.1
 
 
 @dataclass(frozen=True)
@@ -94,8 +95,8 @@ class Grader:
         nothing = read_spec({}, self.family.commands), lambda calls: [Observation()] * len(calls)
         for spec, run in (nothing, *((Spec.certain(each), runner_of(each)) for each in recited)):
             marks = self._first_marks(spec, run)
-            if marks["representation"].right:
-                marks |= self._mark_spec(spec).marks
+            if (fields := marks["representation"]).right:
+                marks["semantics"] = mark_semantics(self.reference, self._graph, spec.program, fields, 0)
             for name, part in marks.items():
                 given[name] |= part.right
         if relaid:
@@ -153,17 +154,20 @@ class Grader:
         return self.mark(spec or Spec.certain(program), runner_of(program))[0]
 
     def score_of(self, program: Program, spec: Spec | None = None) -> float:
-        """What `grade` would give that answer. It spares generation the graph, where the result is plain without."""
+        """What `grade` would give that answer, for generation, which is spared the graph where it can't matter.
+
+        A guess with no rule and a field or two is far below the floor, and its other two scores are estimated.
+        """
         spec = spec or Spec.certain(program)
         marks, ours, theirs = self._first_marks(spec, runner_of(program)), self.truth, spec.program
         scores = {name: part.score(self.tests.given[name]) for name, part in marks.items()}
         if (theirs.blueprint.fields, theirs.blueprint.rules) == (ours.blueprint.fields, ours.blueprint.rules):
             scores |= dict.fromkeys(("semantics", "calibration"), scores["judgment"])
-        elif marks["representation"].right or scores["judgment"]:
+        elif scores["representation"] > _LUCK or scores["judgment"]:
             found = self._mark_spec(spec)
             scores |= self.counted(found.marks, found.claims)
         else:
-            scores |= dict.fromkeys(("semantics", "calibration"), 0)
+            scores |= dict.fromkeys(("semantics", "calibration"), scores["representation"])
         return round(_mean(scores), _DIGITS)
 
     def mark(self, spec: Spec, run: Runner) -> tuple[dict[str, Marks], list[str]]:
