@@ -41,10 +41,12 @@ def make_run(folder, scores, *, count=12, secret="one", spent=None, comparisons=
     return folder
 
 
-def add_measures(run, episode, **measures):
+def add_measures(run, episode, curve=(), **measures):
     path = run / "episodes" / episode / "episode.json"
     found = stored.load(Episode, path.read_bytes(), name=episode)
-    path.write_bytes(stored.dump(replace(found, scores=replace(found.scores, measures=measures))))
+    path.write_bytes(
+        stored.dump(replace(found, scores=replace(found.scores, measures=measures, curve=curve)))
+    )
 
 
 def put(path, data):

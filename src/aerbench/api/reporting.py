@@ -15,6 +15,8 @@ from aerbench.report.html.findings import Findings, find
 from aerbench.report.html.headline import headline
 from aerbench.report.html.leaderboard import Place, leaderboards
 from aerbench.report.html.page import render
+from aerbench.report.research import Research, research
+from aerbench.report.returns import ReturnCurve, return_curves
 
 REPORT = "report.html"
 
@@ -39,6 +41,8 @@ class Report:
     """One for each set of like conditions."""
     arms: Sequence[ArmSummary]
     verdicts: Sequence[Verdict]
+    research: Research
+    return_curves: Sequence[ReturnCurve]
     episodes: Sequence[Episode]
 
 
@@ -63,6 +67,8 @@ def report(runs: Sequence[str | PathLike[str]], out: str | PathLike[str] | None 
         leaderboards=[[_standing(place) for place in board] for board in leaderboards(findings)],
         arms=[entrant.summary for entrant in entrants],
         verdicts=findings.verdicts,
+        research=research([entrant.arm for entrant in entrants]),
+        return_curves=return_curves([entrant.arm for entrant in entrants]),
         episodes=[episode for entrant in entrants for episode in entrant.arm.episodes],
     )
 

@@ -25,7 +25,19 @@ class Failure:
 
 
 @dataclass(frozen=True)
+class Edge:
+    """Something acts on something else: in truth, in what the agent claimed, or in both."""
+
+    source: str
+    target: str
+    is_true: bool
+    is_claimed: bool
+    right: bool
+
+
+@dataclass(frozen=True)
 class Explanation:
     claims: tuple[Claim, ...]
     failure: Failure | None
     """The first one. None where every test passed."""
+    edges: tuple[Edge, ...] = ()

@@ -3,10 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from aerbench.report.html.axes import Axis, by_doublings, from_zero
 from aerbench.report.html.findings import Entrant
+from aerbench.report.returns import ReturnCurve, return_curves
 from aerbench.stats.tradeoffs import budget_slope, pareto_front
 
 _UNITS = {
@@ -113,6 +114,15 @@ def _sweeps(entrants: Sequence[Entrant], resource: str) -> list[list[Point]]:
 def _curve(points: Sequence[Point]) -> Series:
     ordered = sorted((replace(point, colour=points[0].colour) for point in points), key=lambda point: point.x)
     return Series(ordered, budget_slope([(point.x, point.score) for point in ordered]))
+
+
+def return_charts(entrants: Iterable[Entrant]) -> Iterator[tuple[Axis, list[ReturnCurve]]]:
+    for group in _by_tasks(entrants):
+        for _, same in groupby(
+            return_curves([entrant.arm for entrant in group]), key=lambda each: each.resource
+        ):
+            curves = list(same)
+            yield from_zero([curve.points[-1][0] for curve in curves]), curves
 
 
 def _by_tasks(entrants: Iterable[Entrant]) -> list[list[Entrant]]:

@@ -27,7 +27,7 @@ def explained(path: Path, most: int) -> dict[str, object]:
         "given": found.failure.given,
         "diff": list(_diff(found.failure.expected, found.failure.actual)),
     }
-    return {"claims": [asdict(claim) for claim in found.claims], "failure": failure}
+    return {**asdict(found), "failure": failure}
 
 
 def _diff(expected: str, actual: str) -> Iterator[tuple[str, str]]:

@@ -10,7 +10,7 @@ import jinja2
 from aerbench.core.text import counted
 from aerbench.report.habits import acts_in_a_world, groups_of
 from aerbench.report.html.axes import short
-from aerbench.report.html.charts import budget_charts, pareto_charts
+from aerbench.report.html.charts import budget_charts, pareto_charts, return_charts
 from aerbench.report.html.compiled import CompiledTemplates
 from aerbench.report.html.cost_stacks import cost_stacks
 from aerbench.report.html.findings import Findings
@@ -18,9 +18,10 @@ from aerbench.report.html.headline import headline
 from aerbench.report.html.leaderboard import leaderboards
 from aerbench.report.html.listing import in_task_order, listing
 from aerbench.report.html.transcripts import pack_transcripts
+from aerbench.report.research import research
 
 _ASSETS = Path(__file__).with_name("assets")
-_SCRIPTS = ("elements.js", "timeline.js", "explanation.js", "viewer.js", "list.js")
+_SCRIPTS = ("elements.js", "timeline.js", "graphs.js", "explanation.js", "viewer.js", "list.js")
 _COSTS = (
     ("cost", "dollars", ",.4f"),
     ("tokens", "tokens", ",.0f"),
@@ -56,6 +57,8 @@ def render(findings: Findings) -> bytes:
         stacks=cost_stacks(acting),
         fronts=pareto_charts(ranked),
         sweeps=list(budget_charts(findings.entrants.values())),
+        research=research([entrant.arm for entrant in ranked]),
+        returns=list(return_charts(ranked)),
         episodes=len(episodes),
         listing=listing(findings.entrants.values(), episodes),
         transcripts="\n".join(pack_transcripts(episodes)),

@@ -7,13 +7,14 @@ from dataclasses import asdict
 from pathlib import Path
 
 from aerbench.blueprint import Field, Program, Rule
-from aerbench.core.explanation import Claim, Explanation, Failure
+from aerbench.core.explanation import Claim, Edge, Explanation, Failure
 from aerbench.core.files import Tree
 from aerbench.suites.archaeology.failures import Runs, cut, failure
 from aerbench.suites.archaeology.grading.credit import Marks
 from aerbench.suites.archaeology.grading.fidelity import mark_fidelity
 from aerbench.suites.archaeology.grading.grader import Grader
 from aerbench.suites.archaeology.grading.reimplementation import Reimplementation
+from aerbench.suites.archaeology.grading.semantics import edges_of
 from aerbench.suites.archaeology.spec import read_spec
 
 _LEAST_LIKENESS = 0.3
@@ -31,7 +32,9 @@ def explain(grader: Grader, submission: Tree, hidden: tuple[Path, ...]) -> Expla
         *_fields(grader.truth, spec.program, _verdicts(grader, marks, "representation")),
         *_rules(grader.truth, spec.program, _by_rule(grader, _verdicts(grader, marks, "judgment"))),
     )
-    return Explanation(claims, _first_failure(grader, runs, marks["fidelity"]))
+    found = edges_of(grader.reference, grader.graph, spec.program, marks["representation"])
+    edges = (Edge(each.source, each.target, each.is_true, each.is_claimed, each.is_right) for each in found)
+    return Explanation(claims, _first_failure(grader, runs, marks["fidelity"]), tuple(edges))
 
 
 def first_failure(grader: Grader, submission: Tree, hidden: tuple[Path, ...]) -> Failure | None:

@@ -44,5 +44,5 @@ function explanation(found, file) {
   const kinds = [...new Set(found.claims.map((claim) => claim.kind))];
   const tables = kinds.map((kind) => claimTable(kind, found.claims.filter((claim) => claim.kind === kind)));
   const why = found.claims.some((claim) => claim.right === false && claim.claimed) ? [element("p", "note", BY_BEHAVIOUR)] : [];
-  return [...failingTest(found.failure), ...(tables.length ? [element("h3", "", "Claim and truth")] : []), ...why, ...tables];
+  return [...failingTest(found.failure), ...(tables.length ? [element("h3", "", "Claim and truth")] : []), ...why, ...graphs(found.edges), ...tables];
 }

@@ -179,7 +179,7 @@ class Grader:
         }, found.faults
 
     @cached_property
-    def _graph(self) -> Graph:
+    def graph(self) -> Graph:
         return Graph(self.reference)
 
     def _first_marks(self, spec: Spec, run: Runner) -> dict[str, Marks]:
@@ -194,7 +194,7 @@ class Grader:
         fields = mark_representation(self.truth, self.tests, spec)
         rules = mark_judgment(self.family, self.tests, machine)
         claims = find_claims(self.reference, spec, fields.right, rules.right)
-        semantics = mark_semantics(self.reference, self._graph, spec.program, fields, claims.padding)
+        semantics = mark_semantics(self.reference, self.graph, spec.program, fields, claims.padding)
         marks = {"representation": fields, "semantics": semantics, "judgment": rules}
         return _SpecMarks(marks, claims, [f"{SPEC}: {fault}" for fault in machine.faults])
 

@@ -13,13 +13,23 @@ from aerbench.suites.archaeology.grading.reference import OUTPUT, Reference
 
 
 @dataclass(frozen=True)
-class _Edge:
-    name: str
+class Edge:
+    source: str
+    """A rule that writes the target, or a field that drives it."""
     target: str
     is_true: bool
     is_claimed: bool
     is_right: bool = False
     rule: int | None = None
+
+    @property
+    def name(self) -> str:
+        return f"{self.source} > {self.target}"
+
+
+def edges_of(reference: Reference, graph: Graph, program: Program, fields: Marks) -> list[Edge]:
+    found = {*fields.right, OUTPUT} if fields.right else set()
+    return list(_Survey(reference, graph, program, found).edges())
 
 
 def mark_semantics(
@@ -27,8 +37,7 @@ def mark_semantics(
 ) -> Marks:
     """`fields` are the marks of representation. `padding` counts the rules that are there for nothing."""
     nodes = {name: _is_understood(reference, name, program) for name in fields.right}
-    found = {*fields.right, OUTPUT} if fields.right else set()
-    edges = list(_Survey(reference, graph, program, found).edges())
+    edges = edges_of(reference, graph, program, fields)
     true_edges, claimed = (
         [edge for edge in edges if edge.is_true],
         [edge for edge in edges if edge.is_claimed],
@@ -85,7 +94,7 @@ class _Survey:
         self._predicted = cache(self._predict)
         self._moves = cache(self._move)
 
-    def edges(self) -> Iterator[_Edge]:
+    def edges(self) -> Iterator[Edge]:
         yield from self._writes()
         for source, interventions in self._graph.interventions.items():
             yield from self._reads(source, interventions)
@@ -97,7 +106,7 @@ class _Survey:
         moves = self._graph.moves(case, self._predicted(case)) if self._found else {}
         return {name: move for name, move in moves.items() if name in self._found}
 
-    def _writes(self) -> Iterator[_Edge]:
+    def _writes(self) -> Iterator[Edge]:
         graph, rules = self._graph, self._reference.truth.blueprint.rules
         for write in graph.writes:
             target = write.target
@@ -105,15 +114,13 @@ class _Survey:
             rests = not write.quiet or any(target not in self._moves(n) for n in write.quiet)
             right = target in self._found and rests and 2 * sum(alike) >= len(alike)
             claimed = right or any(target in self._moves(n) for n in write.witnesses)
-            yield _Edge(f"{rules[write.rule].name} writes {target}", target, True, claimed, right, write.rule)
+            yield Edge(f"rule {rules[write.rule].name}", target, True, claimed, right, write.rule)
         for rule, cases in graph.witnesses.items():
             strays = set.intersection(*(self._moves(n).keys() - graph.true_moves(n).keys() for n in cases))
             strays -= {write.target for write in graph.writes if write.rule == rule}
-            yield from (
-                _Edge(f"{rules[rule].name} writes {target}", target, False, True) for target in strays
-            )
+            yield from (Edge(f"rule {rules[rule].name}", target, False, True) for target in strays)
 
-    def _reads(self, source: str, interventions: Sequence[Intervention]) -> Iterator[_Edge]:
+    def _reads(self, source: str, interventions: Sequence[Intervention]) -> Iterator[Edge]:
         """An edge must show in much the same runs, or a specification that mixes everything would have them all."""
         reference = self._reference
         true: dict[str, set[int]] = defaultdict(set)
@@ -131,4 +138,4 @@ class _Survey:
         for target in sorted(true.keys() | claimed.keys()):
             ours, theirs = true[target], claimed[target]
             right = 2 * len(ours & theirs) >= len(ours | theirs)
-            yield _Edge(f"{source} drives {target}", target, bool(ours), bool(theirs), right)
+            yield Edge(source, target, bool(ours), bool(theirs), right)
