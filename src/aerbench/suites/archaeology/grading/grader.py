@@ -96,7 +96,7 @@ class Grader:
         for spec, run in (nothing, *((Spec.certain(each), runner_of(each)) for each in recited)):
             marks = self._first_marks(spec, run)
             if (fields := marks["representation"]).right:
-                marks["semantics"] = mark_semantics(self.reference, self._graph, spec.program, fields, 0)
+                marks["semantics"] = mark_semantics(self.reference, self.graph, spec.program, fields, 0)
             for name, part in marks.items():
                 given[name] |= part.right
         if relaid:
