@@ -37,7 +37,7 @@ system:
 	@PYTHON=$(PYTHON) bash scripts/system-packages
 
 browser: | system
-	@PYTHON=$(PYTHON) bash scripts/system-packages --with-browser
+	@PYTHON=$(PYTHON) bash scripts/system-packages --for-tests
 
 .venv/.base: pyproject.toml constraints.txt | system
 	$(PYTHON) -m venv .venv

@@ -20,6 +20,7 @@ class BuiltIn:
     make: Callable[[Files, ModelSpec | None], Agent]
     """Is given the task's control of the same name, which is empty where it has none."""
     needs_model: bool = False
+    needs_shell: bool = True
 
 
 def _control(answer: Files, _: ModelSpec | None) -> Agent:
@@ -38,10 +39,10 @@ def _rung(name: str) -> BuiltIn:
 
 
 AGENTS = {
-    "shell": BuiltIn("a model with a bash tool", _shell, needs_model=True),
-    "nothing": BuiltIn("hands in nothing", _control),
-    "random": BuiltIn("hands in a valid guess", _control),
-    "memoriser": BuiltIn("hands in the perfect answer for the manual's version", _control),
+    "shell": BuiltIn("a model with a bash tool", _shell, needs_model=True, needs_shell=False),
+    "nothing": BuiltIn("hands in nothing", _control, needs_shell=False),
+    "random": BuiltIn("hands in a valid guess", _control, needs_shell=False),
+    "memoriser": BuiltIn("hands in the perfect answer for the manual's version", _control, needs_shell=False),
     "static": BuiltIn(
         "reads the manual and the samples, and takes no action", lambda *_: ProgramAgent("static")
     ),

@@ -4,11 +4,16 @@ import platform
 import sys
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import get_args
 
+from aerbench.core.conditions import Tools
 from aerbench.core.errors import AerError, InputError
+from aerbench.core.sandbox import View
 from aerbench.sandbox import open_sandbox
 from aerbench.sandbox.compiler import compile_c, find_compiler
+from aerbench.sandbox.toolkits import offered, require_tools, withheld
 
 _SECONDS = 30
 
@@ -19,12 +24,18 @@ class Finding:
     ok: bool
     detail: str
     """What was found or, where it failed, what to install or change."""
+    needed: bool = True
+    """Whether every run needs it."""
 
 
 def doctor() -> list[Finding]:
     """Tries each thing that a run needs on this machine."""
     trials = {"system": _system, "compiler": _compiler, "sandbox": _sandbox, "python in the sandbox": _python}
-    return [_finding(name, trial) for name, trial in trials.items()]
+    profiles = (_finding(f"tools {name}", partial(_profile, name)) for name in get_args(Tools))
+    return [
+        *(_finding(name, trial) for name, trial in trials.items()),
+        *(replace(finding, needed=False) for finding in profiles),
+    ]
 
 
 def _finding(name: str, trial: Callable[[], str]) -> Finding:
@@ -45,8 +56,8 @@ def _compiler() -> str:
     return f"{' '.join(find_compiler())} builds native programs"
 
 
-def _in_sandbox(command: str) -> str:
-    with closing(open_sandbox()) as sandbox:
+def _in_sandbox(command: str, view: View = View()) -> str:
+    with closing(open_sandbox(view)) as sandbox:
         result = sandbox.exec(command, seconds=_SECONDS)
     if result.status:
         raise InputError(
@@ -67,3 +78,10 @@ def _sandbox() -> str:
 
 def _python() -> str:
     return _in_sandbox("python3 --version")
+
+
+def _profile(tools: Tools) -> str:
+    require_tools(tools)
+    programs = ["python3", *offered(tools)]
+    _in_sandbox(" && ".join(f"{name} --version" for name in programs), View(withheld=withheld(tools)))
+    return "typed tools, and no shell" if tools == "T0" else f"a shell, {', '.join(programs)}"

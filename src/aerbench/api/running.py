@@ -1,12 +1,13 @@
 """`aer run`: a study with an arm for each agent."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from os import PathLike
 from pathlib import Path
 
 from aerbench.agents import agent_named
 from aerbench.core.budget import BudgetChange
+from aerbench.core.conditions import USUAL, Conditions
 from aerbench.core.errors import InputError
 from aerbench.core.model import ModelSpec
 from aerbench.core.task import Settings, read_card
@@ -25,6 +26,7 @@ def arms_of(
     models: Sequence[ModelSpec] = (),
     budget: BudgetChange | None = None,
     transforms: Sequence[str] = (),
+    conditions: Conditions = USUAL,
 ) -> list[Arm]:
     """An agent that takes a model gets an arm for each model."""
     limits = budget or BudgetChange()
@@ -47,7 +49,9 @@ def arms_of(
     for arm, takes_model in seats:
         for model in dict.fromkeys(models) if takes_model and models else [None]:
             name = f"{arm.name} {model.name}" if model and len(models) > 1 else arm.name
-            arms.append(replace(arm, name=name, model=model, transforms=tuple(transforms)))
+            arms.append(
+                replace(arm, name=name, model=model, transforms=tuple(transforms), **asdict(conditions))
+            )
             check_definition(arms[-1])
     return arms
 

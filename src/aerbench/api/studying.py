@@ -24,6 +24,7 @@ from aerbench.lab.verdicts import ALPHA, Verdict
 from aerbench.lab.verdicts_file import VERDICTS, StoredVerdicts
 from aerbench.report.html.findings import find
 from aerbench.sandbox import open_sandbox
+from aerbench.sandbox.toolkits import require_tools
 from aerbench.stats.planning import smallest_effect
 from aerbench.suites import suite_named
 
@@ -69,7 +70,16 @@ def plan_study(
     return plan
 
 
+def _require_conditions(plan: Plan) -> None:
+    suites = {plan.study.suite} if plan.study.suite else {read_card(each).suite for each in plan.task_folders}
+    for conditions in {arm.conditions for arm in plan.study.arms}:
+        for suite in suites:
+            suite_named(suite).require(conditions)
+        require_tools(conditions.tools)
+
+
 def forecast(plan: Plan) -> Forecast:
+    _require_conditions(plan)
     study, ceiling, costs = plan.study, 0, []
     for arm in (arm for arm in study.arms if arm.model):
         if study.suite:
@@ -97,6 +107,7 @@ def carry_out(plan: Plan, out: str | PathLike[str], progress: Progress = unseen)
     check_options(secret=plan.secret, jobs=plan.jobs, max_cost=plan.max_cost)
     for arm in plan.study.arms:
         check_model(arm, run_has_cost_limit=plan.max_cost is not None)
+    _require_conditions(plan)
     # A machine or a mount that can't work is one error now, and not one for each episode.
     for mounts in {arm.mounts for arm in plan.study.arms}:
         open_sandbox(View(mounts=mounts)).close()

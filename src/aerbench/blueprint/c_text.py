@@ -57,8 +57,9 @@ def c_text(unit: Unit, main: Function, constants: Sequence[int] | None) -> str:
     return f"{pruned(_runtime(), _DEFINITION, program)}\n{program}"
 
 
-def rule_constants(unit: Unit) -> tuple[int, ...]:
-    return tuple(_Writer(unit).constants)
+def rule_constants(unit: Unit) -> dict[str, tuple[int, ...]]:
+    """By the name of each function, in the order of the table."""
+    return _Writer(unit).by_function
 
 
 @cache
@@ -101,13 +102,16 @@ class _Writer:
         self.lines: list[str] = []
         self.literals: list[str] = []
         self.constants: list[int] = []
+        self.by_function: dict[str, tuple[int, ...]] = {}
         self._names: dict[tuple[int, bool], str] = {}
         self._indent = 0
         self._temporaries = 0
         rules = {entry.function.name for entry in unit.rules}
         for function in unit.functions:
             self._in_rule = function.name in rules
+            first = len(self.constants)
             self._function(function)
+            self.by_function[function.name] = tuple(self.constants[first:])
 
     def _line(self, text: str) -> None:
         self.lines.append("    " * self._indent + text)

@@ -90,7 +90,14 @@ class Program:
     @property
     def constants(self) -> tuple[int, ...]:
         """The table from which the C text reads the integer literals of the rules."""
-        return rule_constants(self.unit)
+        return tuple(constant for _, constants in self.constants_by_rule for constant in constants)
+
+    @property
+    def constants_by_rule(self) -> list[tuple[str, tuple[int, ...]]]:
+        """That table, cut where each rule begins, with the rule's name."""
+        rules = zip(self.unit.rules, self.blueprint.rules, strict=True)
+        names = {entry.function.name: rule.name for entry, rule in rules}
+        return [(names[name], each) for name, each in rule_constants(self.unit).items() if name in names]
 
     def reads(self, rule_index: int) -> frozenset[str]:
         """The fields and inputs that the rule's `when` or `do` may read."""

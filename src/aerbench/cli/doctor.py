@@ -9,11 +9,12 @@ def command(as_json: AsJson = False) -> None:
     from aerbench.report.terminal import show_table
 
     findings = doctor()
-    ok = all(finding.ok for finding in findings)
+    ok = all(finding.ok for finding in findings if finding.needed)
     if as_json:
         print_json({"ok": ok, "checks": findings})
     else:
         show_table(
-            ("check", "", "detail"), [(f.name, "ok" if f.ok else "FAILED", f.detail) for f in findings]
+            ("check", "", "detail"),
+            [(f.name, "ok" if f.ok else "FAILED" if f.needed else "missing", f.detail) for f in findings],
         )
     raise Exit(0 if ok else 1)

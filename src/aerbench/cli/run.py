@@ -8,6 +8,7 @@ from typer import Argument, Option
 from aerbench.cli.launch import DryRun, MaxRunCost, launch
 from aerbench.cli.options import AsJson, Base, Jobs, Scale, Secret
 from aerbench.cli.suite_flags import with_suite_flags
+from aerbench.core.conditions import Conditions, Tools
 from aerbench.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -67,6 +68,10 @@ def command(
     transform: Annotated[
         list[str] | None, Option(metavar="NAME", help="Changes how tasks are presented. Repeatable.")
     ] = None,
+    tools: Annotated[
+        Tools,
+        Option(case_sensitive=False, help="No shell; Python; also the binary and gdb; also a compiler."),
+    ] = "T1",
     trials: Annotated[int, Option(metavar="N", help="Episodes of each agent on each task.")] = 1,
     jobs: Jobs = None,
     max_seconds: Annotated[float | None, Option(metavar="S", help="Wall time for an episode.")] = None,
@@ -108,6 +113,7 @@ def command(
         command=agent_cmd,
         mounts=mount or (),
         transforms=transform or (),
+        conditions=Conditions(tools=tools),
         models=[ModelSpec(name, *decoding) for name in model or ()],
         budget=BudgetChange(
             seconds=max_seconds, tokens=max_tokens, cpu_seconds=max_cpu, actions=max_actions, cost=max_cost

@@ -7,6 +7,7 @@ from typing import Protocol, TypeVar
 
 from aerbench.core.budget import Budget
 from aerbench.core.certificate import Certificate
+from aerbench.core.conditions import Conditions
 from aerbench.core.environment import Environment
 from aerbench.core.evidence import Evidence
 from aerbench.core.explanation import Explanation
@@ -43,6 +44,12 @@ class Suite(Protocol):
 
     def make(self, key: Key, settings: Settings) -> Task:
         """The same key and settings always give the same task."""
+
+    def require(self, conditions: Conditions) -> None:
+        """Raises InputError where its tasks can't be met under these."""
+
+    def staged(self, task: Task, conditions: Conditions) -> Task:
+        """The task as it is met under these conditions, which its card then states. It is never stored."""
 
     def open(self, task: Task, seed: int) -> Environment: ...
 

@@ -36,6 +36,8 @@ class View:
     """Host paths, shown read-only at the same path."""
     hidden: tuple[Path, ...] = ()
     """Host folders that stay empty even where a mount or a system folder holds them."""
+    withheld: tuple[Path, ...] = ()
+    """The host's programs and folders that are empty, unless a mount names them. Real paths."""
     environment: Mapping[str, str] = field(default_factory=dict)
     """Variables for every command, on top of the sandbox's own few."""
     port: int | None = None

@@ -43,9 +43,15 @@ class Session:
         restored: Any = None,
         judges_state: bool = False,
         camera: Camera | None = None,
+        commands: Sequence[str] = (),
+        has_shell: bool = True,
     ) -> None:
         """`keep` stores checkpoints."""
         self.brief = brief
+        self.commands = commands
+        """The bench's programs in the workspace."""
+        self.has_shell = has_shell
+        """Without one, a harness may let its model run `commands`, and read and write files, and no more."""
         self.evidence = evidence
         self.meter = meter
         self.restored = restored

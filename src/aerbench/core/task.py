@@ -9,6 +9,7 @@ from pathlib import Path
 
 from aerbench.core import stored
 from aerbench.core.budget import Budget
+from aerbench.core.conditions import USUAL, Conditions
 from aerbench.core.errors import InputError
 from aerbench.core.files import Files, into, is_native, read_tree, sync_tree, under, write_tree
 from aerbench.core.keys import Key
@@ -55,6 +56,8 @@ class Card:
     """More than one make a series."""
     judges_state: bool = False
     """Its work is done in the environment, so an agent that hands nothing in hasn't given up."""
+    conditions: Conditions = USUAL
+    """A stored task has the usual ones. `Suite.staged` gives it an arm's."""
 
     def __post_init__(self) -> None:
         # The id names a folder, and may come from somebody else's file.

@@ -25,6 +25,11 @@ def check_definition(arm: Arm) -> None:
             "uses no model. Leave the model out" if arm.model else "needs a model. Add --model PROVIDER/NAME"
         )
         raise InputError(f"the agent {arm.agent} {remedy}.")
+    if not arm.has_shell and (arm.agent is None or agent_named(arm.agent).needs_shell):
+        raise InputError(
+            f"the tool profile {arm.tools} has no shell, which {arm.agent or 'an outside agent'} runs in. "
+            "Give --agent shell with a model, which then gets typed tools, or a higher profile."
+        )
     require_transforms(arm.transforms)
     if arm.model:
         check_price(arm.model)

@@ -11,7 +11,7 @@ from pathlib import Path
 from aerbench.core import stored
 from aerbench.core.budget import Spent
 from aerbench.core.errors import BenchError
-from aerbench.core.files import Files, TreeLimits, write_durably
+from aerbench.core.files import Files, TreeLimits, is_native, write_durably
 from aerbench.core.ledger import to_json
 from aerbench.core.sandbox import Sandbox
 from aerbench.core.session import Session
@@ -56,7 +56,7 @@ def write_checkpoint(folder: Path, spent: Spent, ledger_bytes: int, workspace: F
     with tarfile.open(fileobj=archive, mode="w") as tar:
         for name, data in workspace.items():
             member = tarfile.TarInfo(name)
-            member.size = len(data)
+            member.size, member.mode = len(data), 0o755 if is_native(data) else 0o644
             tar.addfile(member, io.BytesIO(data))
     _write(folder, Mark(spent, ledger_bytes, "null"), archive.getvalue())
 

@@ -57,7 +57,7 @@ def run_episode(job: Job, folder: Path, purse: Purse | None = None) -> Episode:
         shutil.rmtree(folder / SUBMISSION, ignore_errors=True)
         write_tree(folder / SUBMISSION, record.submission.files)
         with _GRADING:
-            scores = suite_named(job.task.card.suite).grade(job.task, record, hidden=job.hidden)
+            scores = suite_named(job.task.card.suite).grade(job.staged, record, hidden=job.hidden)
     except (errors.InputError, errors.RunStopped):
         raise
     except Exception as error:

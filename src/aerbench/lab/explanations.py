@@ -5,13 +5,11 @@ from pathlib import Path
 
 from aerbench.core import stored
 from aerbench.core.machine import cores
-from aerbench.core.task import Task
 from aerbench.lab.job import Episode
 from aerbench.lab.pool import Threads
 from aerbench.lab.progress import Progress
 from aerbench.lab.records import EPISODES, RunRecord
-from aerbench.lab.replay import stored_record
-from aerbench.lab.run_folder import task_folder
+from aerbench.lab.replay import staged_task, stored_record
 from aerbench.suites import suite_named
 
 
@@ -23,7 +21,7 @@ def write_explanations(record: RunRecord, into: Path, progress: Progress) -> Non
 
 
 def _write(run: Path, into: Path, episode: Episode) -> None:
-    task, folder = Task.load(task_folder(run, episode.task)), run / EPISODES / episode.id
+    task, folder = staged_task(run, episode), run / EPISODES / episode.id
     record = stored_record(task, folder)
     explanation = suite_named(task.card.suite).explain(task, record, hidden=(run.resolve(),))
     (into / f"{folder.name}.json").write_bytes(stored.dump(explanation))

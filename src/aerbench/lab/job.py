@@ -11,6 +11,7 @@ from aerbench.core.scores import Outcome, Scores
 from aerbench.core.task import Task
 from aerbench.core.transform import Transform
 from aerbench.lab.study import Arm
+from aerbench.suites import suite_named
 from aerbench.transforms import transform_of
 
 
@@ -40,11 +41,16 @@ class Job:
         return self.arm.budget.of(self.task.card.budget)
 
     @cached_property
+    def staged(self) -> Task:
+        """The task under the arm's conditions."""
+        return suite_named(self.task.card.suite).staged(self.task, self.arm.conditions)
+
+    @cached_property
     def transform(self) -> Transform:
         return transform_of(self.task, self.arm.transforms)
 
     def brief(self, episode: int) -> str:
-        return self.transform.brief(self.task.brief(self.budget, episode))
+        return self.transform.brief(self.staged.brief(self.budget, episode))
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from aerbench.core import stored
+from aerbench.core.conditions import USUAL
 from aerbench.core.errors import InputError
 from aerbench.lab.job import Episode
 from aerbench.lab.study import Study
@@ -42,6 +43,12 @@ class ArmRecord:
     run: Path
     is_control: bool
     """A built-in agent with no model, or the scripted one: its figures check the instrument."""
+
+    @property
+    def unusual(self) -> dict[str, str]:
+        """Those of its conditions, such as `tools`, that aren't the default."""
+        usual = USUAL.in_words()
+        return {name: self.conditions[name] for name in usual if self.conditions[name] != usual[name]}
 
     @property
     def trials(self) -> dict[str, list[float]]:

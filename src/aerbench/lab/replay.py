@@ -4,6 +4,7 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+from aerbench.core.conditions import Conditions
 from aerbench.core.files import read_tree
 from aerbench.core.ledger import BrokenLedger, Event, read_ledger
 from aerbench.core.playback import play_back
@@ -25,10 +26,17 @@ def replay_episode(run: Path, episode: Episode) -> str | None:
     if not ((folder / LEDGER).is_file() and (folder / SUBMISSION).is_dir()):
         return f"episode {episode.id}: its ledger or its submission is missing"
     try:
-        difference = _difference(Task.load(task_folder(run, episode.task)), folder, episode, run.resolve())
+        difference = _difference(staged_task(run, episode), folder, episode, run.resolve())
     except BrokenLedger as error:
         return str(error)
     return difference and f"episode {episode.id}: {difference}"
+
+
+def staged_task(run: Path, episode: Episode) -> Task:
+    """As the episode met it."""
+    task = Task.load(task_folder(run, episode.task))
+    start = next(read_ledger(run / EPISODES / episode.id / LEDGER), {})
+    return suite_named(task.card.suite).staged(task, Conditions(**start.get("conditions", {})))
 
 
 def stored_record(task: Task, folder: Path) -> Record:

@@ -29,6 +29,7 @@ from aerbench.lab.job import Job
 from aerbench.lab.records import LEDGER
 from aerbench.models import endpoint, open_model
 from aerbench.sandbox import open_sandbox
+from aerbench.sandbox.toolkits import withheld
 from aerbench.suites import suite_named
 
 
@@ -43,7 +44,7 @@ def open_session(job: Job, folder: Path, purse: Purse | None = None) -> Iterator
 def open_seat(job: Job, folder: Path, purse: Purse | None = None) -> Iterator["Seat"]:
     """Its ledger is in `folder`. Where that holds a checkpoint, the work goes on from it."""
     with closing(
-        job.transform.wrap(suite_named(job.task.card.suite).open(job.task, job.trial))
+        job.transform.wrap(suite_named(job.task.card.suite).open(job.staged, job.trial))
     ) as environment:
         seat = Seat(job, folder, environment, purse)
         with closing(seat):
@@ -52,7 +53,7 @@ def open_seat(job: Job, folder: Path, purse: Purse | None = None) -> Iterator["S
 
 
 def workspace_files(job: Job, episode: int, carry: Files) -> Files:
-    return {**job.task.public, BRIEF: job.brief(episode).encode(), **into(CARRY, carry)}
+    return {**job.staged.public, BRIEF: job.brief(episode).encode(), **into(CARRY, carry)}
 
 
 class Seat:
@@ -71,7 +72,7 @@ class Seat:
 
     @property
     def is_last(self) -> bool:
-        return len(self.outcomes) + 1 == self._job.task.card.episodes
+        return len(self.outcomes) + 1 == self._job.staged.card.episodes
 
     def catch_up(self) -> None:
         """Puts the environment, and all else that the ledger accounts for, back as it was at the checkpoint."""
@@ -107,11 +108,13 @@ class Seat:
                 restored=json.loads(self._checkpoint.mark.state) if self._checkpoint else None,
                 judges_state=job.task.card.judges_state,
                 camera=self._camera(workspace),
+                commands=commands,
+                has_shell=arm.has_shell,
             )
 
             def check(numbers: Sequence[int]) -> Checked:
                 return suite_named(job.task.card.suite).check(
-                    job.task.card,
+                    job.staged.card,
                     session.submission(),
                     evidence,
                     numbers,
@@ -160,6 +163,7 @@ class Seat:
             "seed": trial_seed(job.task.card.id, job.trial),
             "budget": asdict(job.budget),
             "transforms": job.arm.transforms,
+            "conditions": asdict(job.arm.conditions),
         }
         events.append("start", {"format": ledger.FORMAT, "episode": job.id, **opening})
         return events
@@ -171,6 +175,7 @@ class Seat:
             commands=commands,
             mounts=job.arm.mounts,
             hidden=job.hidden,
+            withheld=withheld(job.arm.tools),
             environment=endpoint.environment(metered) if metered else {},
             port=endpoint.PORT if metered else None,
         )

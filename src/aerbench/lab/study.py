@@ -6,17 +6,18 @@ from pathlib import Path
 
 from aerbench.core.budget import BudgetChange
 from aerbench.core.command_text import command_label
+from aerbench.core.conditions import CONDITION_NAMES, Conditions
 from aerbench.core.errors import InputError
 from aerbench.core.model import ModelSpec
 from aerbench.core.task import Settings
 
 _NOT_DECODING = ("name", "base_url", "price", "logprobs")
-CONDITIONS = ("agent", "model", "decoding", "budget", "tasks", "protocol", "version")
+CONDITIONS = ("agent", "model", "decoding", "budget", "tasks", "protocol", *CONDITION_NAMES, "version")
 MAX_EPISODES = 10_000_000
 
 
 @dataclass(frozen=True)
-class Arm:
+class Arm(Conditions):
     """A built-in agent, or an outside one by its command, with all that it is given."""
 
     name: str
@@ -93,6 +94,7 @@ class Study:
             if self.suite
             else ", ".join(sorted({name.rpartition("-")[0] for name in self.task_ids})),
             "protocol": ", ".join(arm.transforms) or "as released",
+            **arm.in_words(),
             "version": version,
         }
 

@@ -1,20 +1,30 @@
 """The entries of a study's file."""
 
 import os
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model, field_validator
+from pydantic_core import PydanticCustomError
 
 from aerbench.core.budget import BudgetChange
+from aerbench.core.conditions import CONDITION_NAMES, Conditions
 from aerbench.core.model import ModelSpec
 from aerbench.core.suite_options import SUITE_OPTIONS
 from aerbench.core.task import Settings
-from aerbench.lab.study import Arm
+from aerbench.lab.study import CONDITIONS, Arm
 from aerbench.lab.tasks import settled
 
+_DIFFERING = [name for name in CONDITIONS if name not in ("tasks", "version")]
 _AS_LIST = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
 _LOWER = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+_CASED = BeforeValidator(
+    lambda value: (
+        (value.upper() if value[-1:].isdigit() else value.lower()) if isinstance(value, str) else value
+    )
+)
+"""Profiles are in capitals, and words are not."""
 Word = Annotated[str, _LOWER]
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Count = Annotated[int, Field(ge=1)]
@@ -34,11 +44,17 @@ class BudgetEntry(_Entry):
 
 if TYPE_CHECKING:
     _SuiteOptions = _Entry
+    _Conditions = _Entry
 else:
     _SuiteOptions = create_model(
         "_SuiteOptions",
         __base__=_Entry,
         **{name: (Annotated[option.kind, _LOWER] | None, None) for name, option in SUITE_OPTIONS.items()},
+    )
+    _Conditions = create_model(
+        "_Conditions",
+        __base__=_Entry,
+        **{each.name: (Annotated[each.type, _CASED], each.default) for each in fields(Conditions)},
     )
 
 
@@ -60,7 +76,7 @@ class TasksEntry(_SuiteOptions):
         )
 
 
-class ArmEntry(_Entry):
+class ArmEntry(_Conditions):
     name: str | None = None
     agent: Word | None = None
     command: str | None = None
@@ -92,17 +108,25 @@ class ArmEntry(_Entry):
             budget=BudgetChange(**shared.model_dump() | self.budget.model_dump(exclude_none=True)),
             settings=settings,
             transforms=tuple(self.transforms),
+            **self.model_dump(include=set(CONDITION_NAMES)),
         )
 
 
 class ComparisonEntry(_Entry):
     arms: tuple[str, str]
-    differs: Annotated[
-        list[Annotated[Literal["agent", "model", "decoding", "budget", "protocol"], _LOWER]], _AS_LIST
-    ] = []
+    differs: Annotated[list[Word], _AS_LIST] = []
+
+    @field_validator("differs")
+    @classmethod
+    def _are_conditions(cls, names: list[str]) -> list[str]:
+        if not set(names) <= set(_DIFFERING):
+            raise PydanticCustomError("differs", f"choose from {', '.join(_DIFFERING)}")
+        return names
 
 
-class StudyEntry(_Entry):
+class StudyEntry(_Conditions):
+    """Its conditions are those of each arm that doesn't state its own."""
+
     name: str | None = None
     tasks: TasksEntry
     arms: Annotated[list[ArmEntry], Field(min_length=1, max_length=1000)]

@@ -9,6 +9,7 @@ from pathlib import Path
 import yaml
 from pydantic import ValidationError
 
+from aerbench.core.conditions import CONDITION_NAMES
 from aerbench.core.errors import InputError
 from aerbench.core.suite_options import SUITE_OPTIONS
 from aerbench.core.task import read_card
@@ -22,7 +23,15 @@ from aerbench.lab.tasks import find_tasks
 SHIPPED = Path(__file__).with_name("studies")
 MAX_ARMS = 1000
 _SWEPT_TASKS = ("level", "base", "scale", *SUITE_OPTIONS)
-_SWEPT_ARMS = ("model", "acting", "temperature", "reasoning", "max_output_tokens", "context_tokens")
+_SWEPT_ARMS = (
+    "model",
+    "acting",
+    "temperature",
+    "reasoning",
+    "max_output_tokens",
+    "context_tokens",
+    *CONDITION_NAMES,
+)
 _SWEPT = (*_SWEPT_TASKS, *_SWEPT_ARMS, *(f"budget.{name}" for name in BudgetEntry.model_fields))
 Place = tuple[str | int, ...]
 
@@ -101,7 +110,7 @@ class _Reader:
     def _arm(self, number: int, point: Mapping[str, object]) -> Arm:
         entry = self.entry.arms[number]
         with self._at("sweep"):
-            given = entry.model_dump(exclude_unset=True)
+            given = self.entry.model_dump(include=set(CONDITION_NAMES)) | entry.model_dump(exclude_unset=True)
             budget = {name.removeprefix("budget."): value for name, value in point.items() if "." in name}
             swept = {name: point[name] for name in _SWEPT_ARMS if name in point}
             entry = ArmEntry.model_validate(given | swept | {"budget": given.get("budget", {}) | budget})

@@ -16,10 +16,11 @@ from aerbench.sandbox.channel import Channel
 from aerbench.sandbox.layout import OWN, Data, Empty, Entry, Link, Shown, is_shown, lay_out
 from aerbench.sandbox.programs import door_program, supervisor_program
 from aerbench.sandbox.supervised import SupervisedSandbox
+from aerbench.sandbox.toolkits import PROGRAM_FOLDERS
 
 _SUPERVISOR = OWN / "supervisor"
 _ENVIRONMENT = {
-    "PATH": f"{OWN}/bin:/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin",
+    "PATH": ":".join([f"{OWN}/bin", *PROGRAM_FOLDERS]),
     "HOME": "/tmp",
     "USER": "nobody",
     "LANG": "C.UTF-8",

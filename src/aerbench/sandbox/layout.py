@@ -66,8 +66,9 @@ def lay_out(view: View) -> dict[Path, Entry]:
         hidden.update(copy.resolve() for copy in prefix.glob(_INSTALLED_COPIES))
     for given, real in zip(view.mounts, mounts, strict=True):
         _check_mount(given, real, hidden)
-    # Whoever mounts Python's own folder wants its packages.
+    # Whoever mounts Python's own folder wants its packages, and whoever mounts a program wants that.
     layout.masks = hidden | {path for path in _site_packages() if not _is_within(path, mounts)}
+    layout.masks |= {path for path in view.withheld if not _is_within(path, mounts)}
 
     python = _python()
     for path in *(Path("/", name) for name in _SYSTEM), *_python_files(python):

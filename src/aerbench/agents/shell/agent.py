@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from aerbench.agents.shell.bash import bash_tool, run_call
 from aerbench.agents.shell.prompts import prompt
+from aerbench.agents.shell.typed import run_typed, typed_tools
 from aerbench.agents.talking.conversation import Conversation
 from aerbench.agents.talking.dialogue import USUAL_CONTEXT_TOKENS, Dialogue
 from aerbench.core.model import Message, ToolCall
@@ -18,10 +19,12 @@ class ShellAgent:
 
     def run(self, session: Session) -> AgentOutcome:
         def execute(call: ToolCall, characters: int) -> str:
+            if not session.has_shell:
+                return run_typed(session, call, characters=characters)
             return run_call(session, call, seconds=self.command_seconds, characters=characters)
 
-        dialogue = self._open(session)
-        while (reply := dialogue.reply([bash_tool()])).message.calls or reply.cut_short:
+        dialogue, tools = self._open(session), [bash_tool()] if session.has_shell else typed_tools()
+        while (reply := dialogue.reply(tools)).message.calls or reply.cut_short:
             dialogue.answer(reply, execute)
             session.checkpoint(dialogue.conversation.to_json)
         return "submitted"
@@ -32,7 +35,10 @@ class ShellAgent:
             dialogue.tell(prompt("resumed"))
             return dialogue
         opening = [
-            Message("system", prompt("system", seconds=self.command_seconds)),
+            Message(
+                "system",
+                prompt("system" if session.has_shell else "system_typed", seconds=self.command_seconds),
+            ),
             Message("user", session.brief),
         ]
         return Dialogue(session, Conversation(opening, self.context_tokens or USUAL_CONTEXT_TOKENS), prompt)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from typing import Any
 
 from aerbench.agents.shell.prompts import prompt
 from aerbench.agents.talking.showing import escaped, shortened
@@ -11,11 +12,11 @@ from aerbench.core.sandbox import Result
 from aerbench.core.session import Session
 
 _NAME = "bash"
-_UNRUNNABLE = re.compile(r"[\x00\ud800-\udfff]")
+UNRUNNABLE = re.compile(r"[\x00\ud800-\udfff]")
 _FORM = 'Give a JSON object such as {"command": "ls"}.'
 
 
-class _BrokenCall(Exception):
+class BrokenCall(Exception):
     """Its message is for the model."""
 
 
@@ -32,27 +33,31 @@ def bash_tool() -> Tool:
 def run_call(session: Session, call: ToolCall, *, seconds: float, characters: int) -> str:
     try:
         command = _command(call)
-    except _BrokenCall as problem:
+    except BrokenCall as problem:
         return f"Not run: {problem}"
-    return _describe(session.shell(command, seconds=seconds), characters)
+    return describe(session.shell(command, seconds=seconds), characters)
+
+
+def arguments_of(call: ToolCall, remedy: str = "Give a JSON object.") -> dict[str, Any]:
+    try:
+        arguments = json.loads(call.arguments, strict=False)
+    except (ValueError, RecursionError) as error:
+        raise BrokenCall(f"the arguments are not JSON ({error}). {remedy}") from None
+    return arguments if isinstance(arguments, dict) else {}
 
 
 def _command(call: ToolCall) -> str:
     if call.name != _NAME:
-        raise _BrokenCall(f"there is no tool {call.name[:80]!r}. The only tool is {_NAME}.")
-    try:
-        arguments = json.loads(call.arguments, strict=False)
-    except (ValueError, RecursionError) as error:
-        raise _BrokenCall(f"the arguments are not JSON ({error}). {_FORM}") from None
-    command = arguments.get("command") if isinstance(arguments, dict) else None
+        raise BrokenCall(f"there is no tool {call.name[:80]!r}. The only tool is {_NAME}.")
+    command = arguments_of(call, _FORM).get("command")
     if not isinstance(command, str):
-        raise _BrokenCall(f"the arguments have no string named command. {_FORM}")
-    if _UNRUNNABLE.search(command):
-        raise _BrokenCall("the command holds a NUL or a lone surrogate. Write such bytes with printf.")
+        raise BrokenCall(f"the arguments have no string named command. {_FORM}")
+    if UNRUNNABLE.search(command):
+        raise BrokenCall("the command holds a NUL or a lone surrogate. Write such bytes with printf.")
     return command
 
 
-def _describe(result: Result, characters: int) -> str:
+def describe(result: Result, characters: int) -> str:
     """Each stream may use the room that the other leaves."""
     out, errors = escaped(result.stdout), escaped(result.stderr)
     lines = [f"[exit status {result.status}]"]

@@ -101,6 +101,7 @@ def _sweeps(entrants: Sequence[Entrant], resource: str) -> list[list[Point]]:
         if (limit := limits.pop(resource)) is not None:
             rest = (
                 *(entrant.arm.conditions[name] for name in ("agent", "model", "decoding")),
+                *entrant.arm.unusual.items(),
                 *limits.values(),
             )
             copies[rest, limit] += 1

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
+from aerbench.core.conditions import CONDITION_NAMES
 from aerbench.lab.verdicts import Verdict, every_pair, judge
 from aerbench.report.html.findings import Entrant, Findings
 
@@ -19,7 +20,9 @@ class Place:
 def leaderboards(findings: Findings) -> list[list[Place]]:
     alike: dict[Hashable, list[Entrant]] = defaultdict(list)
     for entrant in findings.entrants.values():
-        alike[entrant.task_set, *map(entrant.arm.conditions.get, ("budget", "protocol"))].append(entrant)
+        alike[
+            entrant.task_set, *map(entrant.arm.conditions.get, ("budget", "protocol", *CONDITION_NAMES))
+        ].append(entrant)
     return [_ranked(entrants, findings.verdicts) for entrants in alike.values()]
 
 

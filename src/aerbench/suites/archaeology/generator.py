@@ -48,7 +48,6 @@ class Precursor:
     private: Files = field(default_factory=dict)
     relaid: Program | None = None
     """Its rules on the true layout. They earn nothing either."""
-    briefing: str = ""
 
 
 def first_certified(card: Card, key: Key, draw: Callable[[Card, Key], tuple[Task, Certificate]]) -> Task:
@@ -63,7 +62,11 @@ def first_certified(card: Card, key: Key, draw: Callable[[Card, Key], tuple[Task
 
 
 def draw_task(
-    family: Family, card: Card, key: Key, precede: Callable[[Settings, HiddenTests, Key], Precursor]
+    family: Family,
+    card: Card,
+    key: Key,
+    precede: Callable[[Settings, HiddenTests, Key], Precursor],
+    brief: bytes,
 ) -> tuple[Task, Certificate]:
     settings = card.settings
     world = family.base(settings) if settings.base else family.mutated(settings, key.stream(MUTATIONS))
@@ -91,7 +94,7 @@ def draw_task(
         **precursor.private,
     }
     public = {
-        BRIEF: brief_of("TASK.md.j2", card, family, more=precursor.briefing),
+        BRIEF: brief,
         **precursor.public,
         **into("samples", family.samples(examiner, key.stream("samples"))),
     }
@@ -111,7 +114,13 @@ def guessed_world(family: Family, settings: Settings, key: Key) -> World:
 def brief_of(template: str, card: Card, family: Family, **values: object) -> bytes:
     contract = family.contract(card.settings)
     return render(
-        template, contract=contract, budget=card.budget, limits=reimplementation, check=check, **values
+        template,
+        contract=contract,
+        budget=card.budget,
+        conditions=card.conditions,
+        limits=reimplementation,
+        check=check,
+        **values,
     ).encode()
 
 

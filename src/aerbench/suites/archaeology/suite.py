@@ -9,6 +9,7 @@ from aerbench.blueprint import build
 from aerbench.core import stored
 from aerbench.core.budget import Budget
 from aerbench.core.certificate import Certificate
+from aerbench.core.conditions import USUAL, Conditions
 from aerbench.core.environment import Environment
 from aerbench.core.errors import InputError
 from aerbench.core.evidence import Evidence
@@ -18,10 +19,11 @@ from aerbench.core.invocation import TARGET
 from aerbench.core.keys import Key
 from aerbench.core.protocols import Checked
 from aerbench.core.scores import Record, Scores
-from aerbench.core.task import Card, Settings, Task, task_id
+from aerbench.core.task import BRIEF, Card, Settings, Task, task_id
 from aerbench.suites.archaeology.certificate.issuing import SOLUTION, issue
 from aerbench.suites.archaeology.certificate.mutants import Hunt
 from aerbench.suites.archaeology.check import check_submission
+from aerbench.suites.archaeology.conditions.binary import BINARY, stale_binary
 from aerbench.suites.archaeology.examiner import Examiner
 from aerbench.suites.archaeology.explanation import explain
 from aerbench.suites.archaeology.family import Family
@@ -31,6 +33,7 @@ from aerbench.suites.archaeology.generator import (
     TESTS,
     WORLD,
     Precursor,
+    brief_of,
     draw_task,
     first_certified,
     first_version,
@@ -76,10 +79,26 @@ class Archaeology:
         return first_certified(card, key, self.draw)
 
     def draw(self, card: Card, key: Key) -> tuple[Task, Certificate]:
-        return draw_task(self.family, card, key, self.precursor)
+        return draw_task(self.family, card, key, self.precursor, self.brief(card))
 
     def precursor(self, settings: Settings, tests: HiddenTests, key: Key) -> Precursor:
         return first_version(self.family, settings)
+
+    def brief(self, card: Card) -> bytes:
+        return brief_of("TASK.md.j2", card, self.family, more="")
+
+    def require(self, conditions: Conditions) -> None:
+        """It takes them all."""
+
+    def staged(self, task: Task, conditions: Conditions) -> Task:
+        if conditions == USUAL:
+            return task
+        card = replace(task.card, conditions=conditions)
+        public = {**task.public, BRIEF: self.brief(card)}
+        if conditions.tools in ("T2", "T3"):
+            truth, base = self.world(task).blueprint, self.family.base(card.settings).blueprint
+            public[BINARY] = stale_binary(truth, base, _key_of(task).stream("binary"))
+        return Task(card, public, task.private)
 
     def open(self, task: Task, seed: int) -> Environment:
         return Target(task.secret_file(TARGET))
@@ -139,6 +158,11 @@ class Archaeology:
         ]
         flaws = (*(f"private/controls/{name} is missing" for name in missing), *found.flaws)
         return replace(found, flaws=flaws, redraws=_part(task, Certificate, CERTIFICATE).redraws)
+
+
+def _key_of(task: Task) -> Key:
+    """For what conditions draw. It is as secret as the task's truth, and a stored task gives it again."""
+    return Key.from_secret(task.secret_file(WORLD).decode())
 
 
 def _part(task: Task, kind: type[T], name: str) -> T:

@@ -7,7 +7,8 @@ from pathlib import Path
 from aerbench.core import stored
 from aerbench.core.budget import Budget
 from aerbench.core.certificate import Certificate
-from aerbench.core.errors import AerError
+from aerbench.core.conditions import Conditions
+from aerbench.core.errors import AerError, InputError
 from aerbench.core.evidence import Evidence
 from aerbench.core.explanation import Claim, Explanation, Failure
 from aerbench.core.files import Tree
@@ -47,6 +48,17 @@ class Worlds:
                 return replace(task, private={**task.private, _CERTIFICATE: stored.dump(certificate)})
             redraws.append(certificate.flaws[0])
         raise AerError(f"no fair world came of {_ATTEMPTS} draws: {redraws[-1]}. Try another secret.")
+
+    def require(self, conditions: Conditions) -> None:
+        for name, words in conditions.unusual().items():
+            raise InputError(
+                f"worlds can't be met with {name} {words}: that is a condition of archaeology suites, such as sim. "
+                "Leave it out."
+            )
+
+    def staged(self, task: Task, conditions: Conditions) -> Task:
+        self.require(conditions)
+        return task
 
     def open(self, task: Task, seed: int) -> World:
         """The task fixes everything that happens, so the seed has nothing left to decide."""

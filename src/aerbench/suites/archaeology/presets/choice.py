@@ -6,6 +6,7 @@ from pathlib import Path
 
 from aerbench.core.budget import Budget
 from aerbench.core.certificate import Certificate
+from aerbench.core.conditions import Conditions
 from aerbench.core.environment import Environment
 from aerbench.core.errors import InputError
 from aerbench.core.evidence import Evidence
@@ -46,6 +47,12 @@ class Preset:
 
     def make(self, key: Key, settings: Settings) -> Task:
         return self.on(settings).make(key, settings)
+
+    def require(self, conditions: Conditions) -> None:
+        self.on(Settings()).require(conditions)
+
+    def staged(self, task: Task, conditions: Conditions) -> Task:
+        return self.on(task.card.settings).staged(task, conditions)
 
     def open(self, task: Task, seed: int) -> Environment:
         return self.on(task.card.settings).open(task, seed)

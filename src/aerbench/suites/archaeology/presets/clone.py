@@ -74,11 +74,14 @@ class Clone(Archaeology):
             **into(_FILED, {**into("public", filed.public), **into("private", filed.private)}),
             **{f"{name}/{FOLDER}/main.py": each.to_python().encode() for name, each in programs.items()},
         }
-        brief = brief_of("presets/clone.md.j2", card, family, is_spoken=family.keeps_state, state=STATE)
-        task = Task(card, {BRIEF: brief, MANUAL: filed.public[MANUAL]}, private)
+        task = Task(card, {BRIEF: filed.public[BRIEF], MANUAL: filed.public[MANUAL]}, private)
         return task, self._amended(
             certificate, task, {n: marks[n].score(given) for n in (SOLUTION, "random")}
         )
+
+    def brief(self, card: Card) -> bytes:
+        family = self.family
+        return brief_of("presets/clone.md.j2", card, family, is_spoken=family.keeps_state, state=STATE)
 
     def grade(self, task: Task, record: Record, *, hidden: tuple[Path, ...] = ()) -> Scores:
         grader = self.grader(task)

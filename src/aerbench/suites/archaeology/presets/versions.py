@@ -7,10 +7,10 @@ from aerbench.blueprint import build
 from aerbench.core.environment import Environment
 from aerbench.core.invocation import TARGET
 from aerbench.core.keys import Key
-from aerbench.core.task import Settings, Task
+from aerbench.core.task import Card, Settings, Task
 from aerbench.sandbox.compiler import compile_c
 from aerbench.suites.archaeology.answers import answer_of
-from aerbench.suites.archaeology.generator import MANUAL, MUTATIONS, Precursor
+from aerbench.suites.archaeology.generator import MANUAL, MUTATIONS, Precursor, brief_of
 from aerbench.suites.archaeology.hidden import HiddenTests
 from aerbench.suites.archaeology.presets.releases import Reviser
 from aerbench.suites.archaeology.spec import SPEC
@@ -38,7 +38,10 @@ class Versions(Archaeology):
             "source/main.py": program.to_python().encode(),
         }
         private = {PREVIOUS: compile_c(program.to_c())}
-        return Precursor(program, public, private, relaid, render("presets/versions.md.j2"))
+        return Precursor(program, public, private, relaid)
+
+    def brief(self, card: Card) -> bytes:
+        return brief_of("TASK.md.j2", card, self.family, more=render("presets/versions.md.j2"))
 
     def open(self, task: Task, seed: int) -> Environment:
         return Target(task.secret_file(TARGET), **{PREVIOUS: task.secret_file(PREVIOUS)})
