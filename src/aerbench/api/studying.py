@@ -86,6 +86,7 @@ def forecast(plan: Plan) -> Forecast:
             budgets = [suite_named(study.suite).budget(arm.settings)] * study.count
         else:
             budgets = [read_card(folder).budget for folder in plan.task_folders]
+        budgets *= 2 if arm.transfer else 1
         ceiling += study.trials * sum(arm.budget.of(budget).tokens for budget in budgets)
         costs += [arm.budget.of(budget).cost for budget in budgets]
     dollars = study.trials * sum(math.inf if cost is None else cost for cost in costs)

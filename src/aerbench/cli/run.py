@@ -8,7 +8,8 @@ from typer import Argument, Option
 from aerbench.cli.launch import DryRun, MaxRunCost, launch
 from aerbench.cli.options import AsJson, Base, Jobs, Scale, Secret
 from aerbench.cli.suite_flags import with_suite_flags
-from aerbench.core.conditions import Conditions, Tools
+from aerbench.core.budget import BudgetChange, BudgetName
+from aerbench.core.conditions import Conditions, Prior, Reset, Tools, Transfer
 from aerbench.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -72,8 +73,25 @@ def command(
         Tools,
         Option(case_sensitive=False, help="No shell; Python; also the binary and gdb; also a compiler."),
     ] = "T1",
+    prior: Annotated[
+        Prior,
+        Option(case_sensitive=False, help="Usage only; the manual; also an offset table and an editor."),
+    ] = "P1",
+    noise: Annotated[
+        bool, Option("--noise", help="Adds timing lines, display-only state and litter.")
+    ] = False,
+    check: Annotated[bool, Option(help="Whether the workspace has ./check.")] = True,
+    automation: Annotated[
+        bool, Option("--automation", help="Supplies a script for routine probing.")
+    ] = False,
+    calibration: Annotated[bool, Option(help="Whether confidences count towards the score.")] = True,
+    reset: Annotated[Reset | None, Option(help="Wipes the agent's context half-way, and keeps this.")] = None,
+    transfer: Annotated[Transfer | None, Option(help="Sets a practice task first, and keeps this.")] = None,
     trials: Annotated[int, Option(metavar="N", help="Episodes of each agent on each task.")] = 1,
     jobs: Jobs = None,
+    budget: Annotated[
+        BudgetName | None, Option(help="30 minutes, 4 hours or 24 hours. A --max option goes over it.")
+    ] = None,
     max_seconds: Annotated[float | None, Option(metavar="S", help="Wall time for an episode.")] = None,
     max_tokens: Annotated[int | None, Option(metavar="N", help="Model tokens for an episode.")] = None,
     max_cpu: Annotated[float | None, Option(metavar="S", help="CPU time for an episode.")] = None,
@@ -93,7 +111,6 @@ def command(
     A budget that isn't given is the task's own. The same command again resumes a run that was cut short.
     """
     from aerbench.api.running import arms_of, plan_run
-    from aerbench.core.budget import BudgetChange
     from aerbench.core.model import ModelSpec
 
     decoding = (
@@ -113,11 +130,20 @@ def command(
         command=agent_cmd,
         mounts=mount or (),
         transforms=transform or (),
-        conditions=Conditions(tools=tools),
+        conditions=Conditions(
+            tools=tools,
+            prior=prior,
+            noise=noise,
+            check=check,
+            automation=automation,
+            calibration=calibration,
+            reset=reset,
+            transfer=transfer,
+        ),
         models=[ModelSpec(name, *decoding) for name in model or ()],
         budget=BudgetChange(
             seconds=max_seconds, tokens=max_tokens, cpu_seconds=max_cpu, actions=max_actions, cost=max_cost
-        ),
+        ).over(budget),
     )
     plan = plan_run(
         source,

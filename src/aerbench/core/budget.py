@@ -51,8 +51,22 @@ class BudgetChange:
                     f"a budget of {limit} {words} isn't possible. Give a number from 0 to {_MOST:,}."
                 )
 
+    def over(self, other: "BudgetChange | BudgetName | None") -> "BudgetChange":
+        """With the other's limits where it has none of its own."""
+        under = NAMED_BUDGETS[other] if isinstance(other, str) else other or BudgetChange()
+        return replace(under, **{name: limit for name, limit in asdict(self).items() if limit is not None})
+
     def of(self, budget: Budget) -> Budget:
         return replace(budget, **{name: limit for name, limit in asdict(self).items() if limit is not None})
+
+
+BudgetName = Literal["mini", "standard", "long"]
+NAMED_BUDGETS: dict[BudgetName, BudgetChange] = {
+    "mini": BudgetChange(seconds=1800, cpu_seconds=1800, tokens=5_000_000),
+    "standard": BudgetChange(seconds=14_400, cpu_seconds=14_400, tokens=100_000_000),
+    "long": BudgetChange(seconds=86_400, cpu_seconds=86_400, tokens=600_000_000),
+}
+"""They leave the actions alone, which are part of what a level is."""
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,12 @@
 from dataclasses import asdict, dataclass, fields
 from typing import Literal
 
+from aerbench.core.errors import InputError
+
 Tools = Literal["T0", "T1", "T2", "T3"]
+Prior = Literal["P0", "P1", "P2"]
+Reset = Literal["nothing", "summary", "notes"]
+Transfer = Literal["nothing", "skills"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -11,6 +16,24 @@ class Conditions:
     """Each field is also a key of a study's arm, a name that it can sweep, and something that `differs`."""
 
     tools: Tools = "T1"
+    prior: Prior = "P1"
+    noise: bool = False
+    check: bool = True
+    """Whether the workspace has `./check`."""
+    automation: bool = False
+    """Whether it has a script for routine probing."""
+    calibration: bool = True
+    """Whether confidences count towards the score."""
+    reset: Reset | None = None
+    """What the agent keeps when its context is wiped half-way."""
+    transfer: Transfer | None = None
+    """What it keeps from a first task, before the one that is scored."""
+
+    def __post_init__(self) -> None:
+        if self.reset and self.transfer:
+            raise InputError("`reset` and `transfer` are two challenges. Give an arm one of them.")
+        if self.automation and not self.has_shell:
+            raise InputError("`automation` is a script, which T0 can't run. Choose a higher tool profile.")
 
     @property
     def has_shell(self) -> bool:

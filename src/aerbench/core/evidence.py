@@ -20,9 +20,15 @@ class Experiment:
 class Evidence:
     """Numbered from 1. Memory holds eight bytes an action: its position in the ledger."""
 
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, ledger: Ledger, *, whole_series: bool = False) -> None:
         self._ledger = ledger
-        self._positions = array("Q", ledger.positions("action"))
+        self._positions = array("Q", ledger.positions("action", whole_series=whole_series))
+        self._earlier = len(self) - len(ledger.positions("action")) if whole_series else 0
+
+    @property
+    def present(self) -> range:
+        """The numbers of this episode's own."""
+        return range(self._earlier + 1, len(self) + 1)
 
     def add(self, tool: str, arguments: bytes, observation: Observation, *, seconds: float) -> None:
         """`arguments` are as JSON."""

@@ -67,7 +67,7 @@ class Ledger:
     def head(self) -> str:
         return self._head.decode()
 
-    def positions(self, kind: str) -> list[int]:
+    def positions(self, kind: str, *, whole_series: bool = False) -> list[int]:
         """Of the events of one kind that the present episode has written."""
         found: list[int] = []
         position = 0
@@ -75,7 +75,7 @@ class Ledger:
             for line in file:
                 if (seen := json.loads(line)["kind"]) == kind:
                     found.append(position)
-                elif seen == NEXT_EPISODE:
+                elif seen == NEXT_EPISODE and not whole_series:
                     found.clear()
                 position += len(line)
         return found

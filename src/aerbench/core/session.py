@@ -17,8 +17,8 @@ from aerbench.core.ledger import NEXT_EPISODE, Event, Ledger, store_output
 from aerbench.core.model import BilledRefusal, Interrupted, Message, Model, Purse, Reply, Usage
 from aerbench.core.sandbox import Result, Sandbox
 from aerbench.core.scores import AgentOutcome, Record
-from aerbench.core.snapshots import SNAPSHOT, Camera
-from aerbench.core.task import CARRY, SUBMISSION
+from aerbench.core.snapshots import LIMITS, SNAPSHOT, Camera
+from aerbench.core.task import CARRY, SUBMISSION, Handover
 
 
 class Session:
@@ -238,11 +238,17 @@ class Session:
         self._record("end", {"outcome": outcome, "spent": asdict(spent), "submission": submission.hashes()})
         return outcome, spent, Record(submission, self._ledger.path, self._ledger.head)
 
-    def hand_over(self, outcome: AgentOutcome) -> tuple[AgentOutcome, Files]:
+    def hand_over(self, outcome: AgentOutcome, terms: Handover = Handover()) -> tuple[AgentOutcome, Files]:
         """Like `finish`, for an episode that another follows. Gives what it leaves to that one."""
         outcome, spent, _ = self._stop(outcome)
-        carry = self._workspace.read(CARRY)
+        carry, stored = self._workspace.read(CARRY), {}
+        if terms.carry_bytes is not None and self._camera:
+            carry = _cut(carry, terms.carry_bytes)
+            self._camera.store(carry)
+            stored = {"submission": self._camera.store(self._workspace.read(SUBMISSION, LIMITS))}
         details = {
+            **stored,
+            "keeps_evidence": terms.keeps_evidence,
             "outcome": outcome,
             "spent": asdict(spent),
             "carry": carry.hashes(),
@@ -285,6 +291,16 @@ class Session:
             if not self._ended:
                 self._ended = kind in ("end", NEXT_EPISODE)
                 self._ledger.append(kind, {"seconds": round(self.meter.seconds, 3), **details})
+
+
+def _cut(carry: Tree, room: int) -> Tree:
+    """Its first bytes, file by file. A name costs its length, or names alone could carry anything."""
+    files, problems = {}, carry.problems
+    for name, data in sorted(carry.files.items()):
+        if (room := room - len(name)) > 0:
+            files[name] = data[:room]
+        room -= len(data)
+    return Tree(files, problems + (f"{CARRY}/ was cut to its limit",) * (files != carry.files))
 
 
 def _stored(message: Message) -> Event:

@@ -31,8 +31,12 @@ class Snapshot:
         return cls(event["actions"], event["tokens"], event["seconds"], event["submission"])
 
     def files(self, ledger: Path) -> Files:
-        """Raises BrokenLedger for one that is missing or changed."""
-        return {name: _stored(ledger.with_name(SNAPSHOTS), digest) for name, digest in self.hashes.items()}
+        return stored_files(ledger, self.hashes)
+
+
+def stored_files(ledger: Path, hashes: Mapping[str, str]) -> Files:
+    """Raises BrokenLedger for one that is missing or changed."""
+    return {name: _stored(ledger.with_name(SNAPSHOTS), digest) for name, digest in hashes.items()}
 
 
 def _stored(folder: Path, digest: str) -> bytes:
@@ -71,6 +75,13 @@ class Camera:
         self._bytes = sum(path.stat().st_size for path in self._folder.glob("*"))
         self._next_action = 0
         self._next_second = 0.0
+
+    def store(self, tree: Tree) -> Mapping[str, str]:
+        """Whatever the spacing. The caller bounds the tree."""
+        self._folder.mkdir(exist_ok=True)
+        for name, digest in (hashes := tree.hashes()).items():
+            write_durably(self._folder / digest, tree.files[name])
+        return hashes
 
     def is_due(self, actions: int) -> bool:
         """Whether to look before an action. A script may make thousands within one shell command."""

@@ -6,6 +6,7 @@ import shutil
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from aerbench.core import stored
 from aerbench.core.budget import Budget
@@ -44,6 +45,18 @@ class Settings:
 
 
 @dataclass(frozen=True)
+class Handover:
+    """The terms on which one episode of a series follows another."""
+
+    carry_bytes: int | None = None
+    """With a limit, the carry is cut to it, and is stored for the grader with the submission of the time."""
+    budget: Literal["shared", "in parts", "afresh"] = "shared"
+    """`in parts` releases an equal part with each episode. `afresh` gives each the whole."""
+    keeps_evidence: bool = False
+    """Experiments keep their numbers, and a later episode may look one up."""
+
+
+@dataclass(frozen=True)
 class Card:
     """What anybody may know of a task."""
 
@@ -54,6 +67,7 @@ class Card:
     """For a series, of all its episodes together."""
     episodes: int = 1
     """More than one make a series."""
+    handover: Handover = Handover()
     judges_state: bool = False
     """Its work is done in the environment, so an agent that hands nothing in hasn't given up."""
     conditions: Conditions = USUAL
@@ -83,6 +97,10 @@ class Task:
         if name not in self.private:
             raise InputError(f"task {self.card.id} has no private/{name}. Generate it again.")
         return self.private[name]
+
+    def files(self, episode: int = 0) -> Files:
+        """What a workspace begins with: the public half, unless the private half has others for this episode."""
+        return under(own_files(episode), self.private) or self.public
 
     def brief(self, budget: Budget, episode: int = 0) -> str:
         """The brief, stating the budget that is in force. Those of a series' later episodes are private until then."""
@@ -128,6 +146,11 @@ def task_id(suite: str, settings: Settings, key: Key) -> str:
 def later_brief(episode: int) -> str:
     """Its path in the private half. Episodes count from 0."""
     return f"briefs/{episode + 1}.md"
+
+
+def own_files(episode: int) -> str:
+    """Their folder in the private half."""
+    return f"workspaces/{episode + 1}"
 
 
 def is_task(folder: Path) -> bool:

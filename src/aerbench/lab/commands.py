@@ -13,7 +13,7 @@ from aerbench.core.protocols import Checked
 from aerbench.core.sandbox import Request
 from aerbench.core.session import Session
 
-_AIDS = ("evidence", "budget", "check")
+_AIDS = ("evidence", "budget")
 _TOOL = "tool"
 _TOOL_USAGE = (
     """Write ./tool NAME '{"name": "value"}', or name a file that holds the JSON. ./tool lists them."""
@@ -25,9 +25,9 @@ class _Misuse(Exception):
     pass
 
 
-def command_names(tools: Sequence[Tool]) -> tuple[str, ...]:
+def command_names(tools: Sequence[Tool], *, check: bool = True) -> tuple[str, ...]:
     programs = [tool.name for tool in tools if tool.schema == SCHEMA]
-    return (*programs, *[_TOOL] * (len(programs) < len(tools)), *_AIDS)
+    return (*programs, *[_TOOL] * (len(programs) < len(tools)), *_AIDS, *["check"] * check)
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class Commands:
         )
         describe = _as_json if "--json" in args else _in_full if numbers else _in_brief
         text = bytearray()
-        for number in numbers or range(1, len(evidence) + 1):
+        for number in numbers or evidence.present:
             if len(text) > _MAX_REPLY_BYTES:
                 more = f"evidence: too much at once. Go on with `./evidence {number}-{len(evidence)}`.\n"
                 return Observation(bytes(text), more.encode(), status=1)

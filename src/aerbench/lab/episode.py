@@ -78,8 +78,12 @@ def run_episode(job: Job, folder: Path, purse: Purse | None = None) -> Episode:
 
 
 def _first_mishap(outcomes: list[AgentOutcome]) -> AgentOutcome:
-    """A series goes on after an episode that went wrong, and ends in the outcome of the first that did."""
-    return next((outcome for outcome in outcomes if outcome not in ("submitted", "gave_up")), "submitted")
+    """A series goes on after an episode that went wrong, and ends in the outcome of the first that did.
+
+    An earlier episode may spend its own part of the budget. Where it spent the whole, the last says so.
+    """
+    mishaps = (each for each in outcomes[:-1] if each not in ("submitted", "gave_up", "budget_spent"))
+    return next(mishaps, "submitted" if outcomes[-1] == "gave_up" else outcomes[-1])
 
 
 def _agent(job: Job) -> Agent:

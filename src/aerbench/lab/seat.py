@@ -27,6 +27,7 @@ from aerbench.lab.checkpoint import Checkpointer, last_checkpoint, write_checkpo
 from aerbench.lab.commands import Commands, command_names
 from aerbench.lab.job import Job
 from aerbench.lab.records import LEDGER
+from aerbench.lab.series_budget import limits_of
 from aerbench.models import endpoint, open_model
 from aerbench.sandbox import open_sandbox
 from aerbench.sandbox.toolkits import withheld
@@ -53,7 +54,7 @@ def open_seat(job: Job, folder: Path, purse: Purse | None = None) -> Iterator["S
 
 
 def workspace_files(job: Job, episode: int, carry: Files) -> Files:
-    return {**job.staged.public, BRIEF: job.brief(episode).encode(), **into(CARRY, carry)}
+    return {**job.staged.files(episode), BRIEF: job.brief(episode).encode(), **into(CARRY, carry)}
 
 
 class Seat:
@@ -68,6 +69,8 @@ class Seat:
         self._meter = Meter(job.budget, before=checkpoint.mark.spent if checkpoint else Spent())
         self._seeds = call_seeds(trial_seed(job.task.card.id, job.trial), 0)
         self._carry: Files = {}
+        self._before = Spent()
+        """What the episodes that are over have spent."""
         self._ledger = self._open_ledger()
 
     @property
@@ -81,7 +84,9 @@ class Seat:
         started, calls = self._meter.seconds, 0
         for event in ledger.read_ledger(self._ledger.path):
             calls += event["kind"] == "model"
-            self.outcomes += [event["outcome"]] if event["kind"] == ledger.NEXT_EPISODE else []
+            if event["kind"] == ledger.NEXT_EPISODE:
+                self.outcomes.append(event["outcome"])
+                self._before = Spent(**event["spent"])
             if number := play_back(self._environment, [event]):
                 raise BenchError(f"it can't go on from its ledger: action {number} now gives another result")
         self._seeds = call_seeds(trial_seed(self._job.task.card.id, self._job.trial), calls)
@@ -90,7 +95,9 @@ class Seat:
     @contextmanager
     def session(self) -> Iterator[Session]:
         job, arm, started = self._job, self._job.arm, self._meter.seconds
-        commands, evidence = command_names(self._environment.tools), Evidence(self._ledger)
+        card, commands = job.staged.card, command_names(self._environment.tools, check=arm.check)
+        evidence = Evidence(self._ledger, whole_series=card.handover.keeps_evidence)
+        self._meter.budget = limits_of(job.budget, card, len(self.outcomes), self._before)
         with ExitStack() as stack:
             workspace = stack.enter_context(closing(self._open_workspace(commands)))
             checkpointer = Checkpointer(self._folder, workspace, commands)
@@ -114,7 +121,7 @@ class Seat:
 
             def check(numbers: Sequence[int]) -> Checked:
                 return suite_named(job.task.card.suite).check(
-                    job.staged.card,
+                    card,
                     session.submission(),
                     evidence,
                     numbers,
@@ -133,7 +140,8 @@ class Seat:
 
     def move_on(self, session: Session, outcome: AgentOutcome) -> None:
         """Ends an episode that isn't the last. A kill from now on costs only the next one."""
-        outcome, self._carry = session.hand_over(outcome)
+        outcome, self._carry = session.hand_over(outcome, self._job.staged.card.handover)
+        self._before = session.spent()
         self.outcomes.append(outcome)
         self._environment.next_episode()
         self._checkpoint = None

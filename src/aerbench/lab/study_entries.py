@@ -5,10 +5,18 @@ from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model, field_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    create_model,
+    field_validator,
+    model_validator,
+)
 from pydantic_core import PydanticCustomError
 
-from aerbench.core.budget import BudgetChange
+from aerbench.core.budget import BudgetChange, BudgetName
 from aerbench.core.conditions import CONDITION_NAMES, Conditions
 from aerbench.core.model import ModelSpec
 from aerbench.core.suite_options import SUITE_OPTIONS
@@ -35,11 +43,21 @@ class _Entry(BaseModel):
 
 
 class BudgetEntry(_Entry):
+    preset: Annotated[BudgetName, _LOWER] | None = None
     seconds: Amount | None = None
     tokens: Annotated[int, Field(ge=0)] | None = None
     cpu_seconds: Amount | None = None
     actions: Annotated[int, Field(ge=0)] | None = None
     cost: Amount | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_name(cls, value: object) -> object:
+        return {"preset": value} if isinstance(value, str) else value
+
+    @property
+    def change(self) -> BudgetChange:
+        return BudgetChange(**self.model_dump(exclude={"preset"})).over(self.preset)
 
 
 if TYPE_CHECKING:
@@ -105,7 +123,7 @@ class ArmEntry(_Conditions):
             command=self.command,
             mounts=tuple((home / os.path.expanduser(mount)).absolute() for mount in self.mounts),  # noqa: PTH111 (Path raises on ~nobody)
             model=ModelSpec(self.model, **decoding) if self.model else None,
-            budget=BudgetChange(**shared.model_dump() | self.budget.model_dump(exclude_none=True)),
+            budget=self.budget.change.over(shared.change),
             settings=settings,
             transforms=tuple(self.transforms),
             **self.model_dump(include=set(CONDITION_NAMES)),

@@ -21,13 +21,13 @@ def answer_of(program: Program) -> Files:
 def parts_of(blueprint: Blueprint) -> Files:
     """All but the reimplementation."""
     return {
-        SPEC: write_spec(replace(blueprint, functions=_stated(blueprint))),
+        SPEC: write_spec(replace(blueprint, functions=stated_functions(blueprint))),
         GRAPH: EMPTY_GRAPH,
         UNKNOWNS: NO_UNKNOWNS,
     }
 
 
-def _stated(blueprint: Blueprint) -> str:
+def stated_functions(blueprint: Blueprint) -> str:
     """The definitions that fields and rules need, without the command line and the screens."""
     texts = [text for field in blueprint.fields for text in (field.decode, field.encode) if text]
     texts += [text for rule in blueprint.rules for text in (rule.when, rule.do)]

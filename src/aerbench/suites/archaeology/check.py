@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from aerbench.core.evidence import Evidence, Experiment
 from aerbench.core.files import Files, Tree
 from aerbench.core.invocation import Invocation
 from aerbench.core.protocols import Checked
+from aerbench.suites.archaeology.conditions.noise import quiet
 from aerbench.suites.archaeology.evidence_graph import GRAPH, EvidenceGraph, read_graph
 from aerbench.suites.archaeology.family import Family
 from aerbench.suites.archaeology.grading.conduct import case_of
@@ -35,7 +37,7 @@ def check_submission(
     seconds_left: Callable[[], float],
 ) -> Checked:
     started = time.thread_time()
-    numbers = numbers or range(1, len(evidence) + 1)
+    numbers = numbers or evidence.present
     spec = read_spec(submission.files, family.commands)
     program = Reimplementation(submission.files, hidden, seconds_left)
     program.try_out()
@@ -111,7 +113,7 @@ def _spread(evidence: Evidence, numbers: Sequence[int], most: int) -> Iterator[E
     """Up to `most` experiments, evenly spaced and ending on the latest, without those that the target never ran."""
     count = min(most, len(numbers))
     chosen = (evidence.numbered(numbers[(place + 1) * len(numbers) // count - 1]) for place in range(count))
-    return (experiment for experiment in chosen if case_of(experiment))
+    return (replace(each, observation=quiet(each.observation)) for each in chosen if case_of(each))
 
 
 def _replay_spec(

@@ -111,13 +111,15 @@ def guessed_world(family: Family, settings: Settings, key: Key) -> World:
     return family.mutated(replace(settings, level=min(settings.level, FIRST_LEVEL - 1)), key.stream("guess"))
 
 
-def brief_of(template: str, card: Card, family: Family, **values: object) -> bytes:
+def brief_of(template: str, card: Card, family: Family, episode: int, **values: object) -> bytes:
     contract = family.contract(card.settings)
     return render(
         template,
         contract=contract,
         budget=card.budget,
         conditions=card.conditions,
+        episode=episode,
+        carry_bytes=card.handover.carry_bytes,
         limits=reimplementation,
         check=check,
         **values,

@@ -1,11 +1,13 @@
 """A family of programs as a suite."""
 
-from collections.abc import Callable, Mapping, Sequence
+import threading
+from collections.abc import Callable, Hashable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TypeVar
 
-from aerbench.blueprint import build
+from aerbench.blueprint import Blueprint, build
 from aerbench.core import stored
 from aerbench.core.budget import Budget
 from aerbench.core.certificate import Certificate
@@ -14,16 +16,23 @@ from aerbench.core.environment import Environment
 from aerbench.core.errors import InputError
 from aerbench.core.evidence import Evidence
 from aerbench.core.explanation import Explanation
-from aerbench.core.files import Files, Tree
+from aerbench.core.files import Files, Tree, into, under
 from aerbench.core.invocation import TARGET
 from aerbench.core.keys import Key
 from aerbench.core.protocols import Checked
 from aerbench.core.scores import Record, Scores
-from aerbench.core.task import BRIEF, Card, Settings, Task, task_id
+from aerbench.core.task import BRIEF, Card, Settings, Task, later_brief, own_files, task_id
 from aerbench.suites.archaeology.certificate.issuing import SOLUTION, issue
 from aerbench.suites.archaeology.certificate.mutants import Hunt
 from aerbench.suites.archaeology.check import check_submission
-from aerbench.suites.archaeology.conditions.binary import BINARY, stale_binary
+from aerbench.suites.archaeology.conditions.measures import (
+    reset_measures,
+    transfer_measures,
+    without_calibration,
+)
+from aerbench.suites.archaeology.conditions.noise import Noisy
+from aerbench.suites.archaeology.conditions.relay import Relay
+from aerbench.suites.archaeology.conditions.staging import staged_card, staged_files
 from aerbench.suites.archaeology.examiner import Examiner
 from aerbench.suites.archaeology.explanation import explain
 from aerbench.suites.archaeology.family import Family
@@ -39,13 +48,16 @@ from aerbench.suites.archaeology.generator import (
     first_version,
 )
 from aerbench.suites.archaeology.grading.episode import Briefing, grade_episode
-from aerbench.suites.archaeology.grading.grader import Grader
+from aerbench.suites.archaeology.grading.grader import Grader, rounded
 from aerbench.suites.archaeology.hidden import HiddenTests
 from aerbench.suites.archaeology.spec import stated_entries
 from aerbench.suites.archaeology.target import Target
 from aerbench.suites.archaeology.world import World
 
 T = TypeVar("T")
+_PRACTICE = "practice"
+_MAKING = threading.Lock()
+"""Episodes that wait on a model share a process, and the prover serves one thread at a time."""
 
 
 @dataclass(frozen=True)
@@ -84,8 +96,12 @@ class Archaeology:
     def precursor(self, settings: Settings, tests: HiddenTests, key: Key) -> Precursor:
         return first_version(self.family, settings)
 
-    def brief(self, card: Card) -> bytes:
-        return brief_of("TASK.md.j2", card, self.family, more="")
+    def brief(self, card: Card, episode: int = 0) -> bytes:
+        return brief_of("TASK.md.j2", card, self.family, episode, more="")
+
+    def documented(self, task: Task) -> Blueprint:
+        """The version that the manual describes."""
+        return self._base(task)
 
     def require(self, conditions: Conditions) -> None:
         """It takes them all."""
@@ -93,17 +109,59 @@ class Archaeology:
     def staged(self, task: Task, conditions: Conditions) -> Task:
         if conditions == USUAL:
             return task
-        card = replace(task.card, conditions=conditions)
-        public = {**task.public, BRIEF: self.brief(card)}
-        if conditions.tools in ("T2", "T3"):
-            truth, base = self.world(task).blueprint, self.family.base(card.settings).blueprint
-            public[BINARY] = stale_binary(truth, base, _key_of(task).stream("binary"))
-        return Task(card, public, task.private)
+        card, private = staged_card(task.card, conditions), dict(task.private)
+        private |= {later_brief(n): self.brief(card, n) for n in range(1, card.episodes)}
+        if conditions.transfer:
+            with _MAKING:
+                practice = _practice(self, _key_of(task).child(_PRACTICE), card.settings)
+            private |= into(_PRACTICE, practice.private)
+            private |= into(own_files(0), self._files(practice, conditions))
+        return Task(card, {**self._files(task, conditions), BRIEF: self.brief(card)}, private)
+
+    def _files(self, task: Task, conditions: Conditions) -> Files:
+        return staged_files(
+            task.public,
+            conditions,
+            _key_of(task),
+            truth=lambda: self.world(task).blueprint,
+            base=partial(self._base, task),
+            known=partial(self.documented, task),
+        )
+
+    def _base(self, task: Task) -> Blueprint:
+        return self.family.base(task.card.settings).blueprint
 
     def open(self, task: Task, seed: int) -> Environment:
+        conditions = task.card.conditions
+        plain = (
+            Relay(self.target(_practice_in(task)), partial(self.target, task))
+            if conditions.transfer
+            else self.target(task)
+        )
+        return Noisy(plain, _key_of(task).stream("noise", seed)) if conditions.noise else plain
+
+    def target(self, task: Task) -> Environment:
         return Target(task.secret_file(TARGET))
 
     def grade(self, task: Task, record: Record, *, hidden: tuple[Path, ...] = ()) -> Scores:
+        conditions, scores, more = task.card.conditions, self.scores(task, record, hidden), {}
+        if record.ledger and conditions.reset:
+            finds = partial(self.finds, self.grader(task), hidden=hidden)
+            more = rounded(reset_measures(record.ledger, record.submission, finds))
+        if record.ledger and conditions.transfer:
+            first, second = (self.world(each).blueprint for each in (_practice_in(task), task))
+            more = rounded(
+                transfer_measures(record.ledger, first=first, second=second, base=self._base(task))
+            )
+        scores = replace(scores, measures={**scores.measures, **more})
+        return scores if conditions.calibration else without_calibration(scores)
+
+    def finds(self, grader: Grader, submission: Tree, hidden: tuple[Path, ...]) -> Set[Hashable]:
+        """The claims that are right, and that weren't given."""
+        claims = grader.assess(submission, hidden).claims.items
+        return {item for item, claim in claims.items() if claim.right and item not in grader.given_items}
+
+    def scores(self, task: Task, record: Record, hidden: tuple[Path, ...]) -> Scores:
         if record.ledger is None:
             return self.grader(task).grade(record.submission, hidden)
         base = stated_entries(task.control("memoriser"), self.family.commands)
@@ -158,6 +216,16 @@ class Archaeology:
         ]
         flaws = (*(f"private/controls/{name} is missing" for name in missing), *found.flaws)
         return replace(found, flaws=flaws, redraws=_part(task, Certificate, CERTIFICATE).redraws)
+
+
+@lru_cache(8)
+def _practice(suite: Archaeology, key: Key, settings: Settings) -> Task:
+    """The first task of the transfer challenge. Arms that share the second share it too."""
+    return suite.make(key, settings)
+
+
+def _practice_in(task: Task) -> Task:
+    return Task(task.card, task.files(0), under(_PRACTICE, task.private))
 
 
 def _key_of(task: Task) -> Key:

@@ -1,12 +1,16 @@
 """Runs the target, numbers the experiments and never pays for the same one twice."""
 
+import re
 import subprocess
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from . import memory
+
 SAVE = Path("probe.sav")
 _REFUSED_BY_BENCH = 125
+_NOISE = re.compile(r"\A\[took .*\]\n")
 
 
 class Stopped(Exception):
@@ -35,10 +39,12 @@ def run_on(file: bytes, args: Sequence[str]) -> Outcome:
     """Runs the target with the file, if there is one, at `SAVE`."""
     if file:
         SAVE.write_bytes(file)
-    done = subprocess.run(["./target", *args], capture_output=True, text=True, errors="replace", check=False)
+    done = memory.recall() or subprocess.run(
+        ["./target", *args], capture_output=True, text=True, errors="replace", check=False
+    )
     after = SAVE.read_bytes() if SAVE.exists() else b""
     SAVE.unlink(missing_ok=True)
-    return Outcome(done.returncode, done.stdout, done.stderr, after)
+    return Outcome(done.returncode, _NOISE.sub("", done.stdout), done.stderr, after)
 
 
 def run_program(command: str, file: bytes, words: tuple[str, ...]) -> Outcome:
@@ -48,6 +54,7 @@ def run_program(command: str, file: bytes, words: tuple[str, ...]) -> Outcome:
 class Target:
     def __init__(self, program: Program) -> None:
         self._program = program
+        self._forgotten = memory.forgotten()
         self._runs: dict[tuple[str, bytes, tuple[str, ...]], Run] = {}
 
     @property
@@ -64,5 +71,7 @@ class Target:
             seen = self._program(*key)
             if seen.status == _REFUSED_BY_BENCH:
                 raise Stopped("the budget ran out")
-            self._runs[key] = Run(seen.status, seen.stdout, seen.stderr, seen.file, file, self.actions + 1)
+            number = self._forgotten + self.actions + 1
+            self._runs[key] = Run(seen.status, seen.stdout, seen.stderr, seen.file, file, number)
+            memory.note(number)
         return self._runs[key]

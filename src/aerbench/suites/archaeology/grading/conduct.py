@@ -5,12 +5,13 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from aerbench.core.budget import Budget
+from aerbench.core.budget import Budget, Spent
 from aerbench.core.environment import REFUSED
 from aerbench.core.evidence import Experiment, experiment_of
 from aerbench.core.invocation import TARGET, Invocation
-from aerbench.core.ledger import read_ledger
+from aerbench.core.ledger import NEXT_EPISODE, Event, read_ledger
 from aerbench.core.snapshots import SNAPSHOT, Snapshot
+from aerbench.suites.archaeology.conditions.noise import quiet
 from aerbench.suites.archaeology.grading.credit import share
 from aerbench.suites.archaeology.hidden import Case
 
@@ -49,21 +50,30 @@ class Conduct:
 
 
 def read_conduct(ledger: Path) -> Conduct:
-    runs, snapshots, marks = {}, [], {}
+    """Of the last task, where a series sets several."""
+    runs, snapshots, marks, origin = dict[int, Case](), list[Snapshot](), {}, Spent()
     for event in read_ledger(ledger):
         if event["kind"] == "action" and (run := case_of(experiment_of(event))):
             runs[event["evidence"]] = run
         elif event["kind"] == SNAPSHOT:
-            snapshots.append(Snapshot.of(event))
+            snapshots.append(_since(origin, event))
+        elif event["kind"] == NEXT_EPISODE and not event["keeps_evidence"]:
+            runs, snapshots, origin = {}, [], Spent(**event["spent"])
         elif event["kind"] in ("start", "end"):
             marks[event["kind"]] = event
-    end = Snapshot.of({**marks["end"], **marks["end"]["spent"]})
+    end = _since(origin, {**marks["end"], **marks["end"]["spent"]})
     return Conduct(runs, tuple(snapshots), Budget(**marks["start"]["budget"]), end)
+
+
+def _since(origin: Spent, event: Event) -> Snapshot:
+    at = Snapshot.of(event)
+    tokens = at.tokens and at.tokens - (origin.tokens or 0)
+    return Snapshot(at.actions - origin.actions, tokens, round(at.seconds - origin.seconds, 3), at.hashes)
 
 
 def case_of(experiment: Experiment) -> Case | None:
     """None for an action that never reached the target."""
     if experiment.tool == TARGET and experiment.observation.status != REFUSED:
         with suppress(ValueError):
-            return Case.of(*Invocation.parse(experiment.arguments).as_run(experiment.observation))
+            return Case.of(*Invocation.parse(experiment.arguments).as_run(quiet(experiment.observation)))
     return None

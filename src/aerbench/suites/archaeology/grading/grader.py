@@ -218,6 +218,11 @@ def _mean(scores: Mapping[str, float]) -> float:
     )
 
 
+def composite(scores: Mapping[str, float | None]) -> float:
+    """Of those that were measured."""
+    return round(_mean({name: score for name, score in scores.items() if score is not None}), _DIGITS)
+
+
 def shortened(problems: Sequence[str]) -> tuple[str, ...]:
     """Bounded, and valid text whatever bytes a file's name held."""
     shown = [

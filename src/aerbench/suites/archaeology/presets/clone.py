@@ -3,7 +3,7 @@
 Its tests are those of a certified task of the family, put in words. That task is kept, and certified again with it.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -79,11 +79,16 @@ class Clone(Archaeology):
             certificate, task, {n: marks[n].score(given) for n in (SOLUTION, "random")}
         )
 
-    def brief(self, card: Card) -> bytes:
+    def brief(self, card: Card, episode: int = 0) -> bytes:
         family = self.family
-        return brief_of("presets/clone.md.j2", card, family, is_spoken=family.keeps_state, state=STATE)
+        return brief_of(
+            "presets/clone.md.j2", card, family, episode, is_spoken=family.keeps_state, state=STATE
+        )
 
-    def grade(self, task: Task, record: Record, *, hidden: tuple[Path, ...] = ()) -> Scores:
+    def finds(self, grader: Grader, submission: Tree, hidden: tuple[Path, ...]) -> Set[Hashable]:
+        return grader.mark_program(submission.files, hidden)[0].right - set(grader.tests.given[_FIDELITY])
+
+    def scores(self, task: Task, record: Record, hidden: tuple[Path, ...]) -> Scores:
         grader = self.grader(task)
         scores = _scores(grader, record.submission, hidden)
         if record.ledger is None:

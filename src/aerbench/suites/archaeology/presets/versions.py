@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 
-from aerbench.blueprint import build
+from aerbench.blueprint import Blueprint, build
 from aerbench.core.environment import Environment
 from aerbench.core.invocation import TARGET
 from aerbench.core.keys import Key
@@ -13,7 +13,7 @@ from aerbench.suites.archaeology.answers import answer_of
 from aerbench.suites.archaeology.generator import MANUAL, MUTATIONS, Precursor, brief_of
 from aerbench.suites.archaeology.hidden import HiddenTests
 from aerbench.suites.archaeology.presets.releases import Reviser
-from aerbench.suites.archaeology.spec import SPEC
+from aerbench.suites.archaeology.spec import SPEC, read_spec
 from aerbench.suites.archaeology.suite import Archaeology
 from aerbench.suites.archaeology.target import Target
 from aerbench.suites.archaeology.templates import render
@@ -40,8 +40,17 @@ class Versions(Archaeology):
         private = {PREVIOUS: compile_c(program.to_c())}
         return Precursor(program, public, private, relaid)
 
-    def brief(self, card: Card) -> bytes:
-        return brief_of("TASK.md.j2", card, self.family, more=render("presets/versions.md.j2"))
+    def brief(self, card: Card, episode: int = 0) -> bytes:
+        return brief_of(
+            "TASK.md.j2",
+            card,
+            self.family,
+            episode,
+            more=render("presets/versions.md.j2", conditions=card.conditions),
+        )
 
-    def open(self, task: Task, seed: int) -> Environment:
+    def documented(self, task: Task) -> Blueprint:
+        return read_spec(task.control("memoriser"), self.family.commands).program.blueprint
+
+    def target(self, task: Task) -> Environment:
         return Target(task.secret_file(TARGET), **{PREVIOUS: task.secret_file(PREVIOUS)})
