@@ -7,7 +7,7 @@ import tempfile
 from aerbench.api.running import arms_of, plan_run
 from aerbench.api.studying import carry_out
 from aerbench.report.terminal import progress_bar
-from aerbench.suites import SUITES
+from aerbench.suites import FAMILIES, SUITES
 
 TRIVIAL = ("nothing", "random", "memoriser", "static")
 
@@ -51,4 +51,4 @@ def main(count, suites):
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 10, sys.argv[2:] or ["sim", "vm", "archive"])
+    main(int(sys.argv[1]) if sys.argv[1:] else 10, sys.argv[2:] or [family.name for family in FAMILIES])

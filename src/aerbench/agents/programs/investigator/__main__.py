@@ -2,9 +2,15 @@
 
 from pathlib import Path
 
-from . import archive, sim, vm
+from . import archive, cases, sim, vm
 
-_INQUIRIES = {"./target month ": sim.main, "./target run ": vm.main, "./target pack ": archive.main}
+_INQUIRIES = {
+    "./target month ": sim.main,
+    "./target run ": vm.main,
+    "./target pack ": archive.main,
+    "./target post ": cases.main,
+    "./target press ": cases.main,
+}
 
 
 def main() -> None:

@@ -54,6 +54,12 @@ def changing(target: Target, read: Callable[[bytes], object]) -> Iterator[int]:
             yield run.number
 
 
+def gauge_labels() -> set[str]:
+    """The labels of a circuit's variables, as the brief gives them."""
+    found = re.search(r"The variables shown as (.*) are \*gauges\*", _text("TASK.md"))
+    return {*re.findall(r"`(\w+)`", found[1]), "Edition"} if found else set()
+
+
 def read_manual() -> str:
     """Without its circuit, which no inquiry studies."""
     return _text("MANUAL.md").partition("## The circuit")[0]

@@ -29,6 +29,7 @@ class Outcome:
 class Run(Outcome):
     before: bytes
     number: int
+    words: tuple[str, ...] = ()
 
 
 Program = Callable[[str, bytes, tuple[str, ...]], Outcome]
@@ -72,6 +73,6 @@ class Target:
             if seen.status == _REFUSED_BY_BENCH:
                 raise Stopped("the budget ran out")
             number = self._forgotten + self.actions + 1
-            self._runs[key] = Run(seen.status, seen.stdout, seen.stderr, seen.file, file, number)
+            self._runs[key] = Run(seen.status, seen.stdout, seen.stderr, seen.file, file, number, key[2])
             memory.note(number)
         return self._runs[key]

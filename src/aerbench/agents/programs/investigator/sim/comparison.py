@@ -14,8 +14,7 @@ from .rules import Clamp, Rule, Say
 from .theory import Theory
 
 _TOKEN = re.compile(r"'[^']*'|\"[^\"]*\"|\b[a-z_]\w*")
-_FIRST_OFFSETS = range(5, 9)
-"""The manual doesn't say whether spare bytes follow the version."""
+_FIRST_OFFSET = 8
 _LEAST_LIKENESS = 0.25
 
 
@@ -45,7 +44,7 @@ def compared(
     variables = rows(manual, "variable")
     stated = {name: _Text(when, do) for name, when, do in rows(manual, "rule")}
     names = _names(variables, list(stated.values()), findings, procedures)
-    hypotheses = list(_layout(variables, names, target, findings))
+    hypotheses = list(compared_layout(variables, names, target, findings))
     for name, text in stated.items():
         known = _tokens(f"{text.when} {text.do}") & {row[0] for row in variables} <= names.keys()
         hypotheses.append(manuals(name, _against(text.renamed(names), findings, procedures) if known else ()))
@@ -91,14 +90,14 @@ def _company(texts: Sequence[_Text]) -> Mapping[str, set[tuple[bool, str]]]:
     return company
 
 
-def _layout(
+def compared_layout(
     variables: Sequence[Sequence[str]], names: Mapping[str, str], target: Target, findings: Findings
 ) -> Iterator[Hypothesis]:
     fields = {field.name: field for field in findings.fields}
     sizes = [1 + (int(row[3].split()[-1]) > 255) for row in variables]
     for (name, *_), start in zip(variables, accumulate([0, *sizes]), strict=False):
         field = fields.get(names.get(name, ""))
-        moved = field and (field.offset - start not in _FIRST_OFFSETS or field.key or field.bias)
+        moved = field and (field.offset - start != _FIRST_OFFSET or field.key or field.bias)
         yield manuals(name, changing(target, field.read) if field and moved else ())
 
 

@@ -33,6 +33,8 @@ class Findings:
     theories: list[Theory] = field(default_factory=list)
     stopped: str = ""
     """Why the inquiry ended early, if it did."""
+    scratch: tuple[str, ...] = ()
+    """Variables of its own, which are in no file."""
 
     @property
     def flags(self) -> frozenset[str]:

@@ -21,9 +21,9 @@ class Game:
     def start(self) -> bytes:
         return self.interface.start
 
-    def run(self, command: str, file: bytes, plan: str = "") -> Run:
+    def run(self, command: str, file: bytes, *plans: str) -> Run:
         checksum = self.envelope.checksum
-        run = self.target.run(command, checksum.sign(file) if checksum else file, plan)
+        run = self.target.run(command, checksum.sign(file) if checksum else file, *plans)
         if run.status:
             raise Stopped(f"experiment {run.number} was refused: {run.stderr.strip()}")
         return run

@@ -34,7 +34,7 @@ def find_hidden(game: Game, visible: Sequence[Field]) -> Hidden:
     kept = [at for at in live if _remembers(game, game.start, at)]
     wide = list(_wide_fields(game, kept, [at for at in live if at not in kept]))
     taken = {at for field in wide for at in field.places}
-    narrow = _narrow_fields(game, [at for at in kept if at not in taken], survey)
+    narrow = narrow_fields(game, [at for at in kept if at not in taken], survey)
     return Hidden(
         fields=(*narrow, *wide, *generators),
         turns=tuple(generators.values()),
@@ -70,7 +70,7 @@ def _wide_fields(game: Game, kept: Sequence[int], forgetful: Sequence[int]) -> I
                 yield replace(field, key=run.file[high] * 0x101, evidence=evidence)
 
 
-def _narrow_fields(game: Game, places: Sequence[int], survey: Sequence[Run]) -> list[Field]:
+def narrow_fields(game: Game, places: Sequence[int], survey: Sequence[Run]) -> list[Field]:
     """Even steps say nothing of a key's low bits. Which values next to the ceiling get clamped does."""
     if not places:
         return []

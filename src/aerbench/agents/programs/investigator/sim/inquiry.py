@@ -4,6 +4,7 @@ from collections.abc import Callable
 from random import Random
 
 from ..checksum import learn_envelope
+from ..record import gauge_labels
 from ..target import Stopped, Target
 from .extremes import FLAG, find_code, find_copies, find_flags, range_of, survey_extremes
 from .findings import Findings
@@ -42,11 +43,13 @@ def _map_state(game: Game, findings: Findings) -> None:
     hidden = find_hidden(game, findings.fields)
     fields, always = findings.fields, Condition()
     fields += hidden.fields
-    survey = survey_extremes(game, fields)
-    findings.ranges = ranges = {field.name: range_of(field, survey) for field in fields}
+    survey, gauges = survey_extremes(game, fields), gauge_labels()
+    findings.ranges = ranges = {
+        field.name: range_of(field, survey) for field in fields if field.label not in gauges
+    }
     evidence = {field.name: field.evidence for field in fields}
     findings.closing += [Law(always, turn, evidence[turn.name]) for turn in hidden.turns]
-    numbers = [field for field in fields if field.role == "state" and ranges[field.name] != FLAG]
+    numbers = [field for field in fields if field.role == "state" and ranges.get(field.name, FLAG) != FLAG]
     for field in numbers:
         by_outcome = sorted((field.read(run.file), run.number) for run in survey)
         ends = (by_outcome[0][1], by_outcome[-1][1])

@@ -13,6 +13,8 @@ class Interface:
     create: str
     view: str
     play: str
+    word: str
+    """What a specification calls a step's plan."""
     others: tuple[str, ...]
     """The commands that take no plan and may change the save."""
     plans: tuple[str, ...]
@@ -30,9 +32,9 @@ class Interface:
 
 def learn_interface(target: Target) -> Interface:
     usage = target.run("")
-    plain = re.findall(r"(\w+) SAVE(?! PLAN)", usage.stderr)
-    play = re.search(r"(\w+) SAVE PLAN", usage.stderr)
-    plans = re.search(r"plans \(1 to (\d+)[^)]*\): (.+)", usage.stderr)
+    plain = re.findall(r"(\w+) SAVE(?! [A-Z])", usage.stderr)
+    play = re.search(r"(\w+) SAVE ([A-Z]+)", usage.stderr)
+    plans = re.search(r"\w+ \(1 to (\d+)[^)]*\): (.+)", usage.stderr)
     if not (play and plans):
         raise Stopped("the usage message names no plans")
     create = next((name for name in plain if target.run(name).file), "")
@@ -48,6 +50,7 @@ def learn_interface(target: Target) -> Interface:
         create=create,
         view=view,
         play=play[1],
+        word=play[2].lower(),
         others=tuple(plain),
         plans=tuple(plans[2].split()),
         max_plans=int(plans[1]),

@@ -51,8 +51,8 @@ class Condition:
     def narrowed(self, bound: Bound) -> "Condition":
         return Condition(self.plan, tuple(sorted((*self.bounds, bound))))
 
-    def text(self, prefix: str, flags: frozenset[str]) -> str:
-        atoms = [f"plan == {json.dumps(self.plan)}"] if self.plan else []
+    def text(self, prefix: str, flags: frozenset[str], word: str = "plan") -> str:
+        atoms = [f"{word} == {json.dumps(self.plan)}"] if self.plan else []
         atoms += [bound.text(prefix, bound.name in flags) for bound in self.bounds]
         return " and ".join(atoms) or "True"
 
@@ -131,7 +131,18 @@ class Copy:
         return f"{prefix}{self.name} = {prefix}{self.source}" + (f" + {self.added}" if self.added else "")
 
 
-Effect = Add | Share | Set | Say | Turn | Clamp | Copy
+@dataclass(frozen=True)
+class Written:
+    """Any other: an expression for a variable, or with no name a statement. `{0}` stands for the prefix."""
+
+    name: str
+    code: str
+
+    def text(self, prefix: str) -> str:
+        return f"{prefix}{self.name} = " * bool(self.name) + self.code.replace("{0}", prefix)
+
+
+Effect = Add | Share | Set | Say | Turn | Clamp | Copy | Written
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,8 @@ _CONTRADICTED = 0.4
 def specification(findings: Findings, procedures: Sequence[Procedure]) -> str:
     checksum = findings.game.envelope.checksum if findings.game else None
     fields = [*findings.fields, *([checksum.field] if checksum else [])]
-    text = section("fields", [_field(field) for field in fields])
+    scratch = (entry({"name": name, "start": 0}) for name in findings.scratch)
+    text = section("fields", [*map(_field, fields), *scratch])
     text += section("rules", [rule for procedure in procedures for rule in _rules(procedure, findings)])
     return text + (f"functions: |\n{indent(checksum.definition(), '  ')}" if checksum else "")
 
@@ -41,13 +42,14 @@ def _field(field: Field) -> str:
 
 
 def _rules(procedure: Procedure, findings: Findings) -> Iterator[str]:
+    word = findings.game.interface.word if findings.game else ""
     for number, rule in enumerate(procedure.rules, 1):
         doubted = any(effect.name in procedure.doubtful for effect in rule.effects)
         yield entry(
             {
                 "name": f"{procedure.command}_{number}",
                 "command": procedure.command,
-                "when": rule.condition.text("", findings.flags),
+                "when": rule.condition.text("", findings.flags, word),
                 "do": "; ".join(effect.text("") for effect in rule.effects),
                 "confidence": _CONTRADICTED if doubted else _UNFINISHED if findings.stopped else _SURE,
                 "evidence": rule.evidence,
