@@ -120,7 +120,7 @@ def test_a_mistake_is_named_with_its_line(read, old, new, message):
 
 
 def test_the_studies_that_ship_are_read_by_name():
-    assert [read_study(Path(name)).study.name for name in shipped_studies()] == ["instrument-check"]
+    assert [read_study(Path(name)).study.name for name in shipped_studies()] == shipped_studies()
 
 
 def test_two_copies_of_a_task_are_one_task(read, tmp_path):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from aerbench.agents import AGENTS
-from aerbench.lab.study_file import shipped_studies
+from aerbench.lab.study_file import shipped_studies, summary_of
 from aerbench.suites import SUITES
 from aerbench.transforms import TRANSFORMS
 
@@ -26,7 +26,7 @@ class Listed:
 class Catalogue:
     suites: Sequence[ListedSuite]
     agents: Sequence[Listed]
-    studies: Sequence[str]
+    studies: Sequence[Listed]
     transforms: Sequence[Listed]
 
 
@@ -34,6 +34,6 @@ def catalogue() -> Catalogue:
     return Catalogue(
         [ListedSuite(name, suite.summary, suite.levels) for name, suite in SUITES.items()],
         [Listed(name, agent.summary) for name, agent in AGENTS.items()],
-        shipped_studies(),
+        [Listed(name, summary_of(name)) for name in shipped_studies()],
         [Listed(name, entry.summary) for name, entry in TRANSFORMS.items()],
     )

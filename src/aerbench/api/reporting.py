@@ -8,6 +8,7 @@ from pathlib import Path
 from aerbench.core.errors import InputError
 from aerbench.core.files import write_durably
 from aerbench.lab.job import Episode
+from aerbench.lab.predictions import Judged
 from aerbench.lab.records import read_run
 from aerbench.lab.summary import ArmSummary
 from aerbench.lab.verdicts import Verdict
@@ -41,6 +42,7 @@ class Report:
     """One for each set of like conditions."""
     arms: Sequence[ArmSummary]
     verdicts: Sequence[Verdict]
+    predictions: Sequence[Judged]
     research: Research
     return_curves: Sequence[ReturnCurve]
     episodes: Sequence[Episode]
@@ -67,6 +69,7 @@ def report(runs: Sequence[str | PathLike[str]], out: str | PathLike[str] | None 
         leaderboards=[[_standing(place) for place in board] for board in leaderboards(findings)],
         arms=[entrant.summary for entrant in entrants],
         verdicts=findings.verdicts,
+        predictions=findings.predictions,
         research=research([entrant.arm for entrant in entrants]),
         return_curves=return_curves([entrant.arm for entrant in entrants]),
         episodes=[episode for entrant in entrants for episode in entrant.arm.episodes],

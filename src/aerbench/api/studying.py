@@ -15,9 +15,11 @@ from aerbench.core.sandbox import View
 from aerbench.core.task import read_card
 from aerbench.lab.arms import check_model
 from aerbench.lab.job import Episode
+from aerbench.lab.predictions import Judged
 from aerbench.lab.progress import Progress, unseen
 from aerbench.lab.run_folder import RunFolder
 from aerbench.lab.runner import Plan, run_plan
+from aerbench.lab.study_choices import Choices
 from aerbench.lab.study_file import read_study
 from aerbench.lab.summary import ArmSummary
 from aerbench.lab.verdicts import ALPHA, Verdict
@@ -41,6 +43,7 @@ class Run:
     stopped: str | None
     arms: Sequence[ArmSummary]
     verdicts: Sequence[Verdict]
+    predictions: Sequence[Judged]
     episodes: Sequence[Episode]
 
 
@@ -63,8 +66,9 @@ def plan_study(
     secret: str | None = None,
     jobs: int | None = None,
     max_cost: float | None = None,
+    choices: Choices | None = None,
 ) -> Plan:
-    plan = replace(read_study(Path(source)), secret=secret, jobs=jobs, max_cost=max_cost)
+    plan = replace(read_study(Path(source), choices), secret=secret, jobs=jobs, max_cost=max_cost)
     if secret is not None and not plan.study.suite:
         raise InputError("the tasks in a folder are already made. Leave out --secret.")
     return plan
@@ -117,7 +121,9 @@ def carry_out(plan: Plan, out: str | PathLike[str], progress: Progress = unseen)
         finished = run_plan(plan, folder, progress)
         record = finished.record
         findings = find([record])
-        verdicts = StoredVerdicts(tuple(findings.verdicts), finished.decided_early)
+        verdicts = StoredVerdicts(
+            tuple(findings.verdicts), finished.decided_early, tuple(findings.predictions)
+        )
         write_durably(folder.path / VERDICTS, stored.dump(verdicts))
         write_report(findings, folder.path / REPORT)
     return Run(
@@ -131,5 +137,6 @@ def carry_out(plan: Plan, out: str | PathLike[str], progress: Progress = unseen)
         stopped=finished.stopped,
         arms=[entrant.summary for entrant in findings.entrants.values()],
         verdicts=findings.verdicts,
+        predictions=findings.predictions,
         episodes=record.episodes,
     )

@@ -21,7 +21,7 @@ _RESUME = "Finished episodes are kept. Give the same command again to resume."
 
 def launch(plan: "Plan", out: Path | None, *, dry_run: bool, as_json: bool) -> None:
     from aerbench.api.studying import carry_out, forecast
-    from aerbench.report.run_text import show_run
+    from aerbench.report.run_text import show_predictions, show_run
     from aerbench.report.terminal import progress_bar, say
 
     if dry_run:
@@ -41,7 +41,10 @@ def launch(plan: "Plan", out: Path | None, *, dry_run: bool, as_json: bool) -> N
     if as_json:
         print_json(done)
     else:
+        if all(arm.instrument_check for arm in done.arms):
+            say(f"{plan.study.name}: instrument check", "bold")
         show_run(done.arms, done.episodes, done.verdicts)
+        show_predictions(done.predictions)
         if done.decided_early:
             say("The study stopped early: its comparisons were decided.")
         if done.repeatable:

@@ -14,4 +14,4 @@ def command(as_json: AsJson = False) -> None:
         show_table(("suite", "levels", ""), suites)
         show_table(("agent", ""), [(agent.name, agent.summary) for agent in found.agents])
         show_table(("transform", ""), [(each.name, each.summary) for each in found.transforms])
-        show_table(("study",), [(name,) for name in found.studies])
+        show_table(("study", ""), [(each.name, each.summary) for each in found.studies])

@@ -16,7 +16,7 @@ def command(
 ) -> None:
     """Write one HTML file on one run or several."""
     from aerbench.api.reporting import report
-    from aerbench.report.run_text import show_run
+    from aerbench.report.run_text import show_predictions, show_run
     from aerbench.report.terminal import say
 
     found = report(runs, out)
@@ -24,6 +24,7 @@ def command(
         print_json(found)
         return
     show_run(found.arms, found.episodes, found.verdicts)
+    show_predictions(found.predictions)
     if not found.verdicts:
         say(found.headline, "bold")
     for standing in (standing for board in found.leaderboards for standing in board):

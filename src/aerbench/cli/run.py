@@ -1,19 +1,16 @@
-import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
 from aerbench.cli.launch import DryRun, MaxRunCost, launch
 from aerbench.cli.options import AsJson, Base, Jobs, Scale, Secret
+from aerbench.cli.price import PriceText, price_of
 from aerbench.cli.suite_flags import with_suite_flags
 from aerbench.core.budget import BudgetChange, BudgetName
 from aerbench.core.conditions import Conditions, Prior, Reset, Tools, Transfer
 from aerbench.core.errors import InputError
-
-if TYPE_CHECKING:
-    from aerbench.core.model import Price
 
 
 @with_suite_flags
@@ -52,9 +49,7 @@ def command(
     context_tokens: Annotated[
         int | None, Option(min=1, metavar="N", help="The model's context size.")
     ] = None,
-    price: Annotated[
-        str | None, Option(metavar="IN,OUT[,CACHED]", help="Dollars for a million tokens, where not known.")
-    ] = None,
+    price: PriceText = None,
     logprobs: Annotated[
         bool, Option("--logprobs", help="Asks a chat-completions server for them, to measure H_token.")
     ] = False,
@@ -120,7 +115,7 @@ def command(
         reasoning,
         max_output_tokens,
         context_tokens,
-        _price(price),
+        price_of(price),
         logprobs,
     )
     if not model and ModelSpec("", *decoding) != ModelSpec(""):
@@ -160,15 +155,3 @@ def command(
         max_cost=max_run_cost,
     )
     launch(plan, out, dry_run=dry_run, as_json=as_json)
-
-
-def _price(text: str | None) -> "Price | None":
-    if text is None:
-        return None
-    amount = r"\s*\$?(\d*\.?\d+)\s*"
-    if not (found := re.fullmatch(f"{amount},{amount}(?:,{amount})?", text)):
-        raise InputError(
-            f"--price {text!r} isn't two or three amounts. Write IN,OUT or IN,OUT,CACHED, such as 3,15,0.3."
-        )
-    fresh, output = float(found[1]), float(found[2])
-    return (fresh, output) if found[3] is None else (fresh, output, float(found[3]))

@@ -6,8 +6,7 @@ from aerbench.core import stored
 from aerbench.core.files import write_durably
 from aerbench.lab.records import RunRecord
 from aerbench.lab.results_table import RESULTS, results_table
-from aerbench.lab.verdicts import verdicts_of
-from aerbench.lab.verdicts_file import VERDICTS, StoredVerdicts, follows_from
+from aerbench.lab.verdicts_file import VERDICTS, follows_from, stored_verdicts
 
 
 def first_stale(record: RunRecord) -> Path | None:
@@ -25,5 +24,4 @@ def bring_up_to_date(record: RunRecord) -> None:
     write_durably(record.folder / RESULTS, results_table(record.episodes))
     path = record.folder / VERDICTS
     if not (path.exists() and follows_from(path.read_bytes(), record)):
-        verdicts = tuple(verdicts_of(record.card.study, record.arms))
-        write_durably(path, stored.dump(StoredVerdicts(verdicts, decided_early=False)))
+        write_durably(path, stored.dump(stored_verdicts(record, decided_early=False)))

@@ -50,6 +50,38 @@ class Planned:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Test:
+    """That a difference between arms, or else a correlation among them, lies within bounds."""
+
+    measure: str
+    """A column of `results.csv`."""
+    higher: tuple[str, ...] = ()
+    lower: tuple[str, ...] = ()
+    """The difference is the sum over the `higher` arms, less that over these."""
+    correlates_with: str | None = None
+    above: float | None = None
+    below: float | None = None
+
+    @property
+    def rule(self) -> str:
+        if self.correlates_with:
+            bounds = (
+                f"{side} {at:g}" for side in ("above", "below") if (at := getattr(self, side)) is not None
+            )
+            return f"the correlation of {self.measure} with {self.correlates_with} is {' and '.join(bounds)}"
+        higher, lower = (" + ".join(f"[{name}]" for name in side) for side in (self.higher, self.lower))
+        return f"in {self.measure}, {higher} > {lower}" + (f" {self.above:+g}" if self.above else "")
+
+
+@dataclass(frozen=True)
+class Prediction:
+    claim: str
+    tests: tuple[Test, ...]
+    needs_model: bool
+    """Built-in agents don't respond to what it varies, so their tie would be no evidence against it."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Study:
     name: str
     suite: str | None
@@ -59,6 +91,7 @@ class Study:
     arms: tuple[Arm, ...]
     trials: int = 1
     comparisons: tuple[Planned, ...] = ()
+    predictions: tuple[Prediction, ...] = ()
     stop_early: bool = False
     pass_at: float = 1.0
 

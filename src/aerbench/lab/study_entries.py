@@ -10,6 +10,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    FiniteFloat,
     create_model,
     field_validator,
     model_validator,
@@ -18,10 +19,11 @@ from pydantic_core import PydanticCustomError
 
 from aerbench.core.budget import BudgetChange, BudgetName
 from aerbench.core.conditions import CONDITION_NAMES, Conditions
+from aerbench.core.errors import InputError
 from aerbench.core.model import ModelSpec
 from aerbench.core.suite_options import SUITE_OPTIONS
 from aerbench.core.task import Settings
-from aerbench.lab.study import CONDITIONS, Arm
+from aerbench.lab.study import CONDITIONS, Arm, Test
 from aerbench.lab.tasks import settled
 
 _DIFFERING = [name for name in CONDITIONS if name not in ("tasks", "version")]
@@ -98,6 +100,7 @@ class ArmEntry(_Conditions):
     name: str | None = None
     agent: Word | None = None
     command: str | None = None
+    stand_in: Word | None = None
     mounts: Annotated[list[Path], _AS_LIST] = []
     model: str | None = None
     base_url: str | None = None
@@ -113,7 +116,7 @@ class ArmEntry(_Conditions):
 
     @property
     def label(self) -> str:
-        return self.name or self.agent or "command"
+        return self.name or self.agent or self.stand_in or "command"
 
     def arm(self, name: str, shared: BudgetEntry, settings: Settings, home: Path) -> Arm:
         decoding = self.model_dump(include=set(ModelSpec.__dataclass_fields__) - {"name"})
@@ -142,6 +145,31 @@ class ComparisonEntry(_Entry):
         return names
 
 
+class TestEntry(_Entry):
+    measure: Word
+    higher: Annotated[tuple[str, ...], _AS_LIST] = ()
+    lower: Annotated[tuple[str, ...], _AS_LIST] = ()
+    correlates_with: Word | None = None
+    above: FiniteFloat | None = None
+    below: FiniteFloat | None = None
+
+    def test(self) -> Test:
+        is_difference = 0 < len(self.higher) == len(self.lower) and self.below is None
+        is_bounded = (self.above, self.below) != (None, None)
+        if not (is_bounded and not self.higher + self.lower if self.correlates_with else is_difference):
+            raise InputError(
+                "a test takes as many `higher` arms as `lower` ones, and perhaps `above`; "
+                "or `correlates_with`, and `above` or `below`."
+            )
+        return Test(**dict(self))
+
+
+class PredictionEntry(_Entry):
+    claim: str
+    tests: Annotated[list[TestEntry], _AS_LIST, Field(min_length=1)]
+    needs_model: bool = False
+
+
 class StudyEntry(_Conditions):
     """Its conditions are those of each arm that doesn't state its own."""
 
@@ -151,6 +179,7 @@ class StudyEntry(_Conditions):
     trials: Count = 1
     budget: BudgetEntry = BudgetEntry()
     compare: list[ComparisonEntry] = []
+    predict: Annotated[list[PredictionEntry], _AS_LIST] = []
     sweep: dict[str, Annotated[list[Any], _AS_LIST, Field(min_length=1)]] = {}
     stop_early: bool = False
     pass_at: Annotated[float, Field(gt=0, le=1)] = 1.0

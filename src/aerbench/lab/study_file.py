@@ -16,7 +16,8 @@ from aerbench.core.task import read_card
 from aerbench.core.yaml_text import MAX_BYTES, YamlError, compose, line_of, text_of
 from aerbench.lab.arms import check_definition
 from aerbench.lab.runner import Plan
-from aerbench.lab.study import Arm, Planned, Study
+from aerbench.lab.study import Arm, Planned, Prediction, Study
+from aerbench.lab.study_choices import Choices
 from aerbench.lab.study_entries import ArmEntry, BudgetEntry, StudyEntry, TasksEntry
 from aerbench.lab.tasks import find_tasks
 
@@ -40,18 +41,23 @@ def shipped_studies() -> list[str]:
     return sorted(path.stem for path in SHIPPED.glob("*.yaml"))
 
 
-def read_study(source: Path) -> Plan:
+def summary_of(shipped: str) -> str:
+    """The comment that opens its file."""
+    return (SHIPPED / f"{shipped}.yaml").read_text("utf-8").partition("\n")[0].removeprefix("# ")
+
+
+def read_study(source: Path, choices: Choices | None = None) -> Plan:
     """From a file, or by the name of one that ships."""
     if not source.is_file() and str(source) not in shipped_studies():
         raise InputError(
             f"{str(source)!r} is neither a file nor a study. These ship: {', '.join(shipped_studies())}."
         )
-    return _Reader(source if source.is_file() else SHIPPED / f"{source}.yaml").plan()
+    return _Reader(source if source.is_file() else SHIPPED / f"{source}.yaml", choices or Choices()).plan()
 
 
 class _Reader:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, choices: Choices) -> None:
+        self.path, self.choices = path, choices
         self.lines: dict[Place, int] = {(): 1}
         try:
             with path.open("rb") as file:
@@ -62,7 +68,7 @@ class _Reader:
             raise InputError(f"{path} must be a mapping with the keys `tasks` and `arms`.")
         values = self._plain(root, ())
         with self._at():
-            self.entry = StudyEntry.model_validate(values)
+            self.entry = choices.made_in(StudyEntry.model_validate(values))
 
     def plan(self) -> Plan:
         entry, tasks = self.entry, self.entry.tasks
@@ -75,13 +81,20 @@ class _Reader:
                 find_tasks(self.path.parent / tasks.folder, tasks.count) if tasks.folder else ([], [])
             )
         points = self._points()
-        arms = [self._arm(number, point) for point in points for number in range(len(entry.arms))]
+        seated = [number for number, arm in enumerate(entry.arms) if self.choices.seats(arm)]
+        arms = [self._arm(number, point) for point in points for number in seated]
         with self._at("arms"):
-            names = [arm.name for arm in arms]
+            if not arms:
+                raise InputError("no built-in agent can take any arm. Add --model PROVIDER/NAME.")
+            names = [_named(arm.label, point) for point in points for arm in entry.arms]
             if repeated := next((name for name in names if names.count(name) > 1), None):
                 raise InputError(f"two arms are called {repeated!r}. Give each a `name` of its own.")
-        comparisons = tuple(dict.fromkeys(self._comparisons(points, {arm.name: arm for arm in arms})))
+        comparisons = tuple(dict.fromkeys(self._comparisons(points, names, {arm.name: arm for arm in arms})))
         with self._at("stop_early"):
+            if entry.stop_early and entry.predict:
+                raise InputError(
+                    "a prediction's tests hold for a fixed number of tasks. Leave out `stop_early`."
+                )
             if entry.stop_early and not comparisons:
                 raise InputError("`stop_early` needs comparisons to decide. Plan them under `compare`.")
         study = Study(
@@ -92,6 +105,7 @@ class _Reader:
             arms=tuple(arms),
             trials=entry.trials,
             comparisons=comparisons,
+            predictions=tuple(self._predictions(names)),
             stop_early=entry.stop_early,
             pass_at=entry.pass_at,
         )
@@ -109,6 +123,10 @@ class _Reader:
 
     def _arm(self, number: int, point: Mapping[str, object]) -> Arm:
         entry = self.entry.arms[number]
+        with self._at("arms", number):
+            entry = ArmEntry.model_validate(
+                entry.model_dump(exclude_unset=True) | {"name": entry.label} | self.choices.agent_of(entry)
+            )
         with self._at("sweep"):
             given = self.entry.model_dump(include=set(CONDITION_NAMES)) | entry.model_dump(exclude_unset=True)
             budget = {name.removeprefix("budget."): value for name, value in point.items() if "." in name}
@@ -124,17 +142,31 @@ class _Reader:
             check_definition(arm)
         return arm
 
-    def _comparisons(self, points: list[dict[str, object]], arms: Mapping[str, Arm]) -> Iterator[Planned]:
+    def _comparisons(
+        self, points: list[dict[str, object]], names: list[str], arms: Mapping[str, Arm]
+    ) -> Iterator[Planned]:
         """One that names arms as the file does is made at each point of the sweep."""
         for number, entry in enumerate(self.entry.compare):
-            for point in [{}] if set(entry.arms) <= arms.keys() else points:
+            for point in [{}] if set(entry.arms) <= set(names) else points:
                 first, second = (_named(name, point) for name in entry.arms)
                 with self._at("compare", number):
-                    if unknown := [name for name in entry.arms if _named(name, point) not in arms]:
+                    if unknown := [name for name in entry.arms if _named(name, point) not in names]:
                         raise InputError(f"unknown arm {unknown[0]!r}. Choose from {', '.join(arms)}.")
+                    if not {first, second} <= arms.keys():
+                        continue
                     if first == second or arms[first].settings != arms[second].settings:
                         raise InputError("a comparison needs two different arms on the same tasks.")
                 yield Planned(first, second, tuple(entry.differs))
+
+    def _predictions(self, names: list[str]) -> Iterator[Prediction]:
+        for number, entry in enumerate(self.entry.predict):
+            with self._at("predict", number):
+                tests = tuple(each.test() for each in entry.tests)
+                if unknown := [
+                    name for test in tests for name in test.higher + test.lower if name not in names
+                ]:
+                    raise InputError(f"unknown arm {unknown[0]!r}. Choose from {', '.join(names)}.")
+            yield Prediction(entry.claim, tests, entry.needs_model)
 
     def _plain(self, node: yaml.Node, place: Place) -> object:
         self.lines.setdefault(place, line_of(node))

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 
 from aerbench.core import stored
 from aerbench.core.errors import InputError
+from aerbench.lab.predictions import Judged, judge_predictions
 from aerbench.lab.records import RunRecord
 from aerbench.lab.verdicts import Verdict, verdicts_of
 
@@ -17,6 +18,14 @@ _TOLERANCE = 1e-5
 class StoredVerdicts:
     verdicts: tuple[Verdict, ...]
     decided_early: bool
+    predictions: tuple[Judged, ...] = ()
+
+
+def stored_verdicts(record: RunRecord, *, decided_early: bool) -> StoredVerdicts:
+    study, arms = record.card.study, record.arms
+    return StoredVerdicts(
+        tuple(verdicts_of(study, arms)), decided_early, tuple(judge_predictions(study, arms))
+    )
 
 
 def follows_from(data: bytes, record: RunRecord) -> bool:
@@ -25,8 +34,7 @@ def follows_from(data: bytes, record: RunRecord) -> bool:
         found = stored.load(StoredVerdicts, data, name=VERDICTS)
     except InputError:
         return False
-    study = record.card.study
-    fresh = StoredVerdicts(tuple(verdicts_of(study, record.arms)), found.decided_early and study.stop_early)
+    fresh = stored_verdicts(record, decided_early=found.decided_early and record.card.study.stop_early)
     return _alike(asdict(found), asdict(fresh))
 
 

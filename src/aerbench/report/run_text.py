@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from aerbench.lab.job import Episode
+from aerbench.lab.predictions import Judged
 from aerbench.lab.summary import ArmSummary
 from aerbench.lab.verdicts import Verdict
 from aerbench.report.habits import HEADLINES, acts_in_a_world
@@ -33,6 +34,13 @@ def show_run(arms: Sequence[ArmSummary], episodes: Sequence[Episode], verdicts: 
         say(verdict.sentence, "bold")
     if len(verdicts) > _VERDICTS_SHOWN:
         say(f"The report has the other {len(verdicts) - _VERDICTS_SHOWN} comparisons.")
+
+
+def show_predictions(predictions: Sequence[Judged]) -> None:
+    for judged in predictions:
+        say(judged.sentence, "bold")
+        for test in judged.tests:
+            say(f"  {test.sentence}")
 
 
 def show_arms(arms: Sequence[ArmSummary], episodes: Sequence[Episode]) -> None:

@@ -1,4 +1,4 @@
-# Needs no model. Experiments must beat memory, and two copies of one agent must tie.
+# experiments must beat memory, and two copies of one agent must tie
 tasks: {suite: sim, level: 1, count: 10}
 arms:
   - {agent: investigator}

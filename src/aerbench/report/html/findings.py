@@ -3,8 +3,10 @@
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from aerbench.core.budget import BudgetChange
+from aerbench.lab.predictions import Judged, judge_predictions
 from aerbench.lab.records import ArmRecord, RunRecord
 from aerbench.lab.summary import ArmSummary, summarise
 from aerbench.lab.verdicts import Verdict, every_pair, judge, verdicts_of
@@ -48,6 +50,10 @@ class Findings:
     """By a short name, since a report that is shared shouldn't hold a machine's paths."""
     entrants: dict[str, Entrant]
     verdicts: Sequence[Verdict]
+
+    @cached_property
+    def predictions(self) -> list[Judged]:
+        return [each for run in self.runs.values() for each in judge_predictions(run.card.study, run.arms)]
 
 
 def find(records: Sequence[RunRecord]) -> Findings:

@@ -59,6 +59,7 @@ def history_measures(
         **dict(_milestones(stages)),
         "falsification_latency": median(latencies) if latencies else None,
         "error_half_life": median(lives) if lives else None,
+        "standing_errors": share(len(errors) - len(withdrawn), len(stages[-1].claims.items)),
         "repeated_errors": share(sum(answers.count(answer) > 1 for answer in dropped), len(dropped)),
         "errors_recorded": share(sum(recorded), len(recorded)),
     }
