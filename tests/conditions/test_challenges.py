@@ -101,3 +101,11 @@ def test_a_transfer_run_replays_and_is_revealed(tmp_path):
     assert rows(tmp_path)[0]["actions"] == "2"
     aer_json("reveal", tmp_path)
     assert aer_json("replay", tmp_path)["ok"]
+
+
+def test_an_agent_that_is_cut_off_at_half_time_goes_on_and_is_not_out_of_budget(tmp_path):
+    line = "grep -q 'After the reset' TASK.md || sleep 60"
+    episode = run_episode(
+        Job(sim_task(0), Arm("t", command=line, reset="notes", budget=BudgetChange(seconds=3))), tmp_path
+    )
+    assert (episode.outcome, episode.spent.seconds >= 1.5) == ("gave_up", True)

@@ -1,7 +1,7 @@
 """The conditions under which a task is met. They belong to an arm, so that arms can share their tasks."""
 
 from dataclasses import asdict, dataclass, fields
-from typing import Literal
+from typing import Literal, get_args
 
 from aerbench.core.errors import InputError
 
@@ -30,6 +30,9 @@ class Conditions:
     """What it keeps from a first task, before the one that is scored."""
 
     def __post_init__(self) -> None:
+        for name, kind in {"tools": Tools, "prior": Prior, "reset": Reset, "transfer": Transfer}.items():
+            if (value := getattr(self, name)) not in (*get_args(kind), getattr(Conditions, name)):
+                raise InputError(f"unknown {name} {value!r}. Choose from {', '.join(get_args(kind))}.")
         if self.reset and self.transfer:
             raise InputError("`reset` and `transfer` are two challenges. Give an arm one of them.")
         if self.automation and not self.has_shell:

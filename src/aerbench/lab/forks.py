@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
 
@@ -51,6 +52,8 @@ def _check(job: Job, kept: Sequence[Event], events: int) -> None:
         )
     if (kept[0]["task"], tuple(kept[0]["transforms"])) != (job.task.card.id, job.arm.transforms):
         raise InputError("the ledger is of another task, or of other transforms. Fork it with its own.")
+    if kept[0]["conditions"] != asdict(job.arm.conditions):
+        raise InputError("the ledger was written under other conditions. Fork it with its own.")
 
 
 def _spent(job: Job, kept: Sequence[Event]) -> Spent:

@@ -4,6 +4,9 @@ arms:
   - {name: no manual, prior: P0, stand_in: investigator}
   - {name: manual, stand_in: investigator}
   - {name: manual and script, automation: true, stand_in: investigator}
+compare:
+  - {arms: [manual, no manual], differs: prior}
+  - {arms: [manual and script, manual], differs: automation}
 predict:
   - claim: Agents that rule out more rivals per action reach a right field sooner
     needs_model: true
