@@ -43,7 +43,7 @@ def spec_marks(name, spec):
 
 
 def test_a_stored_task_is_certified_afresh_with_the_counts_that_it_was_made_with(name):
-    task = made_task(name, 2 if name == "sim" else 1)
+    task = made_task(name, 1 if name in ("sim", "archive") else 0)
     certificate = SUITES[name].certify(task)
     assert certificate.flaws == ()
     assert certificate.counts == json.loads(task.private["certificate.json"])["counts"]
@@ -57,10 +57,13 @@ def test_the_memoriser_is_perfect_on_the_base(name):
 
 
 def test_one_secret_gives_the_same_task_in_another_process(name, tmp_path):
-    script = f"import bench, pathlib, sys; bench.fresh_task({name!r}, 2).save(pathlib.Path(sys.argv[1]))"
+    level = {"sim": 2, "vm": 3}.get(name, 1)
+    script = (
+        f"import bench, pathlib, sys; bench.fresh_task({name!r}, {level}).save(pathlib.Path(sys.argv[1]))"
+    )
     environment = {**os.environ, "PYTHONPATH": "tests", "PYTHONHASHSEED": "12345"}
     subprocess.run([sys.executable, "-c", script, tmp_path], env=environment, check=True)
-    task = made_task(name, 2)
+    task = made_task(name, level)
     assert type(task).load(tmp_path / task.card.id) == task
 
 

@@ -21,7 +21,7 @@ def lost_rules(grader, rules):
 
 
 def checksum_only(grader):
-    return grader.truth.blueprint.functions.partition("def usage")[0]
+    return grader.truth.blueprint.functions.partition("def open_save")[0]
 
 
 def named(spec, name):

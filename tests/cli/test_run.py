@@ -172,7 +172,7 @@ def test_a_given_secret_repeats_the_run_and_is_marked_and_a_fresh_one_doesnt(tmp
             == done["repeatable"]
             == bool(secret)
         )
-        return [(episode["id"], episode["task"], episode["scores"]) for episode in done["episodes"]]
+        return [(episode["id"], episode["task"], episode["scores"]["scores"]) for episode in done["episodes"]]
 
     assert run("a", "--secret", "1") == run("b", "--secret", "1")
     assert run("c") != run("d")
