@@ -19,6 +19,8 @@ from aerbench.blueprint.variants import Variant
 __all__ = ["Prover", "Scope", "Verdict", "Witness"]
 
 _MOST_UNROLLED = 16
+_MOST_RULES_UNROLLED = 20
+"""With more, the solver can spend minutes before it reaches its limit."""
 
 
 @dataclass(frozen=True)
@@ -120,6 +122,8 @@ class Prover:
         return None
 
     def _unrolled(self, variant: Variant) -> Verdict:
+        if len(self._program.blueprint.rules) > _MOST_RULES_UNROLLED:
+            raise GaveUp("no single step tells them apart, and there are too many rules to try whole runs")
         situation = self._situation(any_step=False)
         truth, other = situation.begin(), situation.begin(variant.functions)
         for _ in range(min(self._scope.max_steps, _MOST_UNROLLED)):
