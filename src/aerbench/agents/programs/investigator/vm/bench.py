@@ -5,6 +5,7 @@ from pathlib import Path
 from random import Random
 
 from ..checksum import Envelope
+from ..record import gauge_labels
 from ..target import SAVE, Outcome, Run, Stopped, Target, run_on, run_program
 from .runtime import State, Variable, decoded, encoded
 
@@ -27,10 +28,14 @@ class Bench:
     random: Random
     variables: list[Variable] = field(default_factory=list)
     """Those found so far."""
+    gauges: set[str] = field(default_factory=gauge_labels)
+    """The labels of a circuit's variables, which no opcode answers for."""
 
     @property
     def names(self) -> list[str]:
-        return [variable.name for variable in self.variables if variable.role == "state"]
+        return [
+            each.name for each in self.variables if each.role == "state" and each.label not in self.gauges
+        ]
 
     @property
     def unexplained(self) -> int:
