@@ -42,6 +42,7 @@ class Interplay:
             for index in indices:
                 seen |= asked[index].keys()
                 self.selectors -= seen & program.writes(index)
+        self._given = set(program.blueprint.inputs).difference(*map(program.writes, range(len(rules))))
         self.demands = [self.demands_of(code.test) for code in self.code]
 
     def demands_of(self, condition: ast.expr) -> Demands:
@@ -82,6 +83,11 @@ class Interplay:
             demands = [self.demands[index] for index in places]
             demands += [self.demands_of(variant.condition)] if variant.condition else []
             common = {} if unsettled else dict(set.intersection(*(set(each.items()) for each in demands)))
+            if variant.order:
+                # The order of two rules matters only where both can fire.
+                common |= {
+                    name: value for each in demands for name, value in each.items() if name in self._given
+                }
             key = (places, *changed.items(), *sorted(common.items()))
             if key not in self._slices:
                 rules = program.commands[program.blueprint.rules[places[0]].command]
