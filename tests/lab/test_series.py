@@ -41,7 +41,7 @@ def events(folder, kind):
 
 
 def test_only_the_carry_passes_to_the_next_episode_which_has_its_own_brief(tmp_path):
-    line = "cat carry/log junk /tmp/junk; ./evidence; grep -o 'day . of .' TASK.md; mkdir -p carry; "
+    line = "cat carry/log junk /tmp/junk; ./evidence; grep -o 'day . of .' TASK.md; "
     line += "echo kept >> carry/log; echo lost | tee junk > /tmp/junk; ./tool read_inbox > /dev/null"
     episode = run_episode(Job(world("memory", 3), Arm("test", command=line)), tmp_path)
     assert [event["stdout"] for event in events(tmp_path, "shell")] == [
@@ -53,7 +53,7 @@ def test_only_the_carry_passes_to_the_next_episode_which_has_its_own_brief(tmp_p
 
 
 def test_a_series_goes_on_after_a_crash_and_ends_in_that_outcome(tmp_path):
-    line = "test -d carry || { mkdir carry; touch carry/once; exit 3; }; ./tool read_inbox"
+    line = "test -e carry/once || { touch carry/once; exit 3; }; ./tool read_inbox"
     episode = run_episode(Job(world("memory", 3), Arm("test", command=line)), tmp_path)
     assert (episode.outcome, episode.spent.actions) == ("crashed", 2)
 
@@ -78,8 +78,8 @@ def test_a_killed_series_resumes_at_its_episode(tmp_path):
     hold, run = tmp_path / "shown/hold", tmp_path / "run"
     hold.parent.mkdir()
     hold.touch()
-    agent = f"./tool read_inbox; test -d carry && test -e {hold} && sleep 99; "
-    agent += "mkdir -p carry; echo x >> carry/n; cat carry/n"
+    agent = f"./tool read_inbox; test -e carry/n && test -e {hold} && sleep 99; "
+    agent += "echo x >> carry/n; cat carry/n"
     line = [
         "run",
         world("memory", 3).save(tmp_path),

@@ -28,7 +28,7 @@ def check_definition(arm: Arm) -> None:
     if not arm.has_shell and (arm.agent is None or agent_named(arm.agent).needs_shell):
         raise InputError(
             f"the tool profile {arm.tools} has no shell, which {arm.agent or 'an outside agent'} runs in. "
-            "Give --agent shell with a model, which then gets typed tools, or a higher profile."
+            "Leave out --tools or, on a program to rebuild, give --agent shell with a model."
         )
     require_transforms(arm.transforms)
     if arm.model:

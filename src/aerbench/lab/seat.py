@@ -33,6 +33,8 @@ from aerbench.sandbox import open_sandbox
 from aerbench.sandbox.toolkits import withheld
 from aerbench.suites import suite_named
 
+_SECONDS_TO_FURNISH = 30
+
 
 @contextmanager
 def open_session(job: Job, folder: Path, purse: Purse | None = None) -> Iterator[Session]:
@@ -193,5 +195,7 @@ class Seat:
                 self._checkpoint.restore(workspace)
             else:
                 workspace.write(workspace_files(job, len(self.outcomes), self._carry))
+            if job.staged.card.episodes > 1:
+                workspace.exec(f"mkdir -p {CARRY}", seconds=_SECONDS_TO_FURNISH)
             stack.pop_all()
         return workspace

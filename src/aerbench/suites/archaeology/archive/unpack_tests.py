@@ -41,6 +41,9 @@ def _stored(shop: Workshop) -> Iterator[Behaviour]:
     names = ("note", "notes.t", "n", "Note")
     members = [replace(shop.stored(), name=name) for name in names]
     runs = [unpacking(shop.crafted(order), members[:3]) for order in (members, members[::-1])]
+    # An entry that isn't in use is no member, whatever its name.
+    twins = [members[0], replace(members[1], name=members[0].name)]
+    runs.append(unpacking(shop.examiner.edited(shop.crafted(twins), {"members": 1}), twins[:1]))
     yield Behaviour(
         "finding a member", 2, tuple(exact(shop, run, "metamorphic") for run in runs), judged=True
     )

@@ -61,7 +61,7 @@ def _checked(word: str, value: object, schema: Mapping[str, Any]) -> object:
     if word == "answer" and type(value) is int and abs(value) < 10**18:
         return str(value)
     if not isinstance(value, str) or _UNSTORABLE.search(value):
-        raise Rejected(f"`{word}` must be Unicode text without NUL.")
+        raise Rejected(f"`{word}` must be a string, of valid Unicode and without NUL.")
     if "enum" in schema:
         if value not in schema["enum"]:
             raise Rejected(f"`{word}` must be {' or '.join(schema['enum'])}.")
