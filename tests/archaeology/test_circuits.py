@@ -149,3 +149,10 @@ def test_scale_adds_circuits_that_share_no_variable():
     half = (len(world.blueprint.rules) - first) // 2
     one, other = (set(program.variables_of(tuple(range(at, at + half)))) for at in (first, first + half))
     assert one & other == {"key"}
+
+
+def test_the_memoriser_is_perfect_on_the_base_of_the_top_level():
+    """Here a sealed counter starts at a method's number, so a near miss that reads it always fires."""
+    grader = SUITES["archive"].grader(task := made_task("archive", 5, base=True))
+    assert task.control("memoriser") == task.solution
+    assert grader.mark_belief(grader.truth)["fidelity"].perfect

@@ -109,6 +109,8 @@ class Archive(Host):
         while True:
             if rule:
                 yield shop.unpacking([shop.coded(shop.design.methods[rule - 1])])
+                # A near miss may fire on another method's records.
+                yield shop.unpacking([shop.stored()])
                 continue
             yield shop.unpacking(shop.assorted())
             stored = [shop.stored(stream.between(0, 300)) for _ in range(2)]
