@@ -19,7 +19,6 @@ from aerbench.suites.archaeology import check
 from aerbench.suites.archaeology.answers import answer_of
 from aerbench.suites.archaeology.certificate.issuing import SOLUTION, issue
 from aerbench.suites.archaeology.certificate.mutants import Hunt, Tally
-from aerbench.suites.archaeology.circuit.model import FIRST_LEVEL
 from aerbench.suites.archaeology.examiner import Examiner
 from aerbench.suites.archaeology.family import Family
 from aerbench.suites.archaeology.grading import reimplementation
@@ -27,7 +26,7 @@ from aerbench.suites.archaeology.grading.grader import Grader
 from aerbench.suites.archaeology.hidden import HiddenTests
 from aerbench.suites.archaeology.spec import read_spec
 from aerbench.suites.archaeology.templates import render
-from aerbench.suites.archaeology.world import World
+from aerbench.suites.archaeology.world import FULL_LEVEL, World
 
 MANUAL = "MANUAL.md"
 WORLD = "world.json"
@@ -108,7 +107,7 @@ def first_version(family: Family, settings: Settings) -> Precursor:
 
 def guessed_world(family: Family, settings: Settings, key: Key) -> World:
     """Without a circuit, which would cost seconds to draw and earn nothing on a guessed layout."""
-    return family.mutated(replace(settings, level=min(settings.level, FIRST_LEVEL - 1)), key.stream("guess"))
+    return family.mutated(replace(settings, level=min(settings.level, FULL_LEVEL)), key.stream("guess"))
 
 
 def brief_of(template: str, card: Card, family: Family, episode: int, **values: object) -> bytes:

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import chain, count
 
 from aerbench.blueprint import Machine, Step
-from aerbench.core.budget import Budget
+from aerbench.core.budget import NAMED_BUDGETS, Budget
 from aerbench.core.files import Files
 from aerbench.core.invocation import Invocation
 from aerbench.core.keys import Stream
@@ -20,9 +20,9 @@ from aerbench.suites.archaeology.examiner import Examiner
 from aerbench.suites.archaeology.grading.judgment import play
 from aerbench.suites.archaeology.hidden import Behaviour
 from aerbench.suites.archaeology.templates import render
-from aerbench.suites.archaeology.world import World
+from aerbench.suites.archaeology.world import FULL_LEVEL, World
 
-_TOP_ACTIONS = {3: 3000, 4: 1500, 5: 500}
+_TOP_ACTIONS = {3: 3000, 4: 1500, 5: 400}
 """By level, for each step of scale."""
 _ORDINARY_PLAYS = 96
 
@@ -77,8 +77,8 @@ class Host(ABC):
         level = settings.level
         if level >= FIRST_LEVEL:
             actions = self.sweep_actions + _TOP_ACTIONS[level] * settings.scale
-            return Budget(seconds=14400, tokens=100_000_000, cpu_seconds=14400, actions=actions)
-        seconds, tokens = (7200, 50_000_000) if level == FIRST_LEVEL - 1 else (1800, 5_000_000)
+            return NAMED_BUDGETS["standard"].of(Budget(0, 0, 0, actions))
+        seconds, tokens = (7200, 50_000_000) if level == FULL_LEVEL else (1800, 5_000_000)
         return Budget(seconds=seconds, tokens=tokens, cpu_seconds=seconds, actions=self.own_actions(settings))
 
     def contract(self, settings: Settings) -> str:

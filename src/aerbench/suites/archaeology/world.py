@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from aerbench.blueprint import Blueprint, Field, Rule
 from aerbench.suites.archaeology.circuit.model import NO_CIRCUITS, Circuitry
 
+FULL_LEVEL = 2
+"""From this level a family has its whole program. Higher ones add a circuit."""
 MOST_CODES = 16
 """A variable with no more values than this is a code, and not an amount."""
 

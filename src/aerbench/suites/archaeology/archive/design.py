@@ -9,6 +9,7 @@ from aerbench.core.task import Settings
 from aerbench.suites.archaeology.archive.codecs import KINDS, Codec
 from aerbench.suites.archaeology.mutations.checksums import PLAIN_SUM, Checksum
 from aerbench.suites.archaeology.mutations.layout import lay_out
+from aerbench.suites.archaeology.world import FULL_LEVEL
 
 SIGNATURE = b"STCH"
 HEADER = len(SIGNATURE) + 1
@@ -18,7 +19,6 @@ NAME_BYTES = 8
 MAX_MEMBER_BYTES = 1536
 """Wider than any window, and four such files fit in one run beside their archive."""
 STORED = "stored"
-FULL_LEVEL = 2
 _NAMES = Field("names", size=NAME_BYTES)
 
 

@@ -7,7 +7,6 @@ from aerbench.blueprint import Field
 from aerbench.core.keys import Stream
 from aerbench.core.task import Settings
 from aerbench.suites.archaeology.archive.design import (
-    FULL_LEVEL,
     HEADER,
     NAME_BYTES,
     SIGNATURE,
@@ -22,7 +21,7 @@ from aerbench.suites.archaeology.archive.design import (
     laid_out,
 )
 from aerbench.suites.archaeology.mutations.checksums import draw_checksum
-from aerbench.suites.archaeology.world import Mutation
+from aerbench.suites.archaeology.world import FULL_LEVEL, Mutation
 
 _ALIGNMENTS = (6, 8, 10, 12, 16, 20, 24)
 _MEASURES = ("members", "sizes", "lengths", "offsets")

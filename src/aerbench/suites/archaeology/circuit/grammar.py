@@ -82,7 +82,7 @@ class Grammar:
 
     def _drive(self, counter: str, sign: str, cues: Sequence[Cue]) -> Text:
         stream, atoms = self._stream, [self._cue(cues)]
-        if counter in self._tangled and stream.chance(0.4):
+        if counter in self._tangled and stream.chance(0.6):
             atoms.append(self._threshold(stream.choice([name for name in self._tangled if name != counter])))
         else:
             atoms += self._circumstance(0.15)

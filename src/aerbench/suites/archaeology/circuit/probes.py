@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aerbench.suites.archaeology.circuit.model import Circuit, Play
+from aerbench.suites.archaeology.circuit.model import STEPS, Circuit, Play
 from aerbench.suites.archaeology.circuit.plays import PLAYS, plays_of
 from aerbench.suites.archaeology.circuit.sweep import NearMiss, Sweep
 from aerbench.suites.archaeology.hidden import Kind
@@ -17,6 +17,8 @@ _STEP_COST = 0.1
 _UNTABULATED_STEPS = 5
 _CONFIRMATIONS = 6
 """More probes for each rule, on runs that are made anyway, so that a lucky fit to a few earns nothing."""
+_WHOLE_PLAYS = 2
+"""And so many of full length: a mistake in an unseen counter takes steps to show."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,10 @@ class Probes:
         for row, miss in enumerate(misses):
             rows[miss.rule].append(row)
         killers = [list(self._killers(rows[index])) for index in range(len(circuit.rules))]
-        self.by_rule = [[*some, *self._confirmations(index, some)] for index, some in enumerate(killers)]
+        self.by_rule = [
+            [*some, *self._confirmations(index, some), *self._whole_plays(index)]
+            for index, some in enumerate(killers)
+        ]
 
     def play(self, run: tuple[int, int]) -> Play:
         whole = self._plays[run[0]]
@@ -75,3 +80,11 @@ class Probes:
             Probe((play, step + 1), self._seen[variable], "combination") for step, variable, play in places
         ]
         return found[:: max(1, len(found) // _CONFIRMATIONS)][:_CONFIRMATIONS]
+
+    def _whole_plays(self, index: int) -> Iterator[Probe]:
+        matters = self._apart[-1, :, index].copy()
+        cost = self._resting[-1] + _NEW_RUN_COST * ~self._taken[-1]
+        for _ in range(_WHOLE_PLAYS):
+            variable, play = map(int, np.unravel_index(np.where(matters, cost, np.inf).argmin(), cost.shape))
+            matters[:, play], self._taken[-1, 0, play] = False, True
+            yield Probe((play, STEPS), self._seen[variable], "whole_trace")

@@ -22,11 +22,11 @@ class Size:
 SIZES = {
     3: Size(gauges=4, stored=4, plain=0, couplings=6, readouts=7),
     4: Size(gauges=5, stored=1, plain=4, couplings=4, readouts=10, editions=True),
-    5: Size(gauges=4, stored=1, plain=1, couplings=16, readouts=11, editions=True, tangled=8, buried=4),
+    5: Size(gauges=3, stored=1, plain=1, couplings=18, readouts=11, editions=True, tangled=9, buried=5),
 }
 EXAMPLE_SIZES = {
     3: Size(gauges=4, stored=2, plain=0, couplings=2, readouts=4),
     4: Size(gauges=5, stored=1, plain=2, couplings=2, readouts=5, editions=True),
-    5: Size(gauges=4, stored=1, plain=1, couplings=4, readouts=6, editions=True, tangled=3, buried=1),
+    5: Size(gauges=3, stored=1, plain=1, couplings=4, readouts=6, editions=True, tangled=3, buried=1),
 }
 """Of the circuit in the manual, which has only to show what such rules look like."""

@@ -9,9 +9,9 @@ from typing import Any
 import yaml
 
 from aerbench.blueprint import Field, Rule
-from aerbench.suites.archaeology.keyed.family import FULL_LEVEL
 from aerbench.suites.archaeology.keyed.keyboard import Keyboard
 from aerbench.suites.archaeology.keyed.part import Part, Variable
+from aerbench.suites.archaeology.world import FULL_LEVEL
 
 KEYBOARD = Keyboard("post", "signal", ("dawn", "dusk", "knock", "bell", "storm", "market", "patrol", "coach"))
 _CEILING = 200

@@ -22,9 +22,8 @@ from aerbench.suites.archaeology.keyed.rule_tests import Sampler
 from aerbench.suites.archaeology.mutations.decoys import draw_decoys
 from aerbench.suites.archaeology.mutations.saves import HEADER, Save, base_save, mutated_save
 from aerbench.suites.archaeology.templates import render
-from aerbench.suites.archaeology.world import Mutation, World, ends_of, with_circuitry
+from aerbench.suites.archaeology.world import FULL_LEVEL, Mutation, World, ends_of, with_circuitry
 
-FULL_LEVEL = 2
 _ACTIONS_FOR_THE_FILE = 600
 _ACTIONS_PER_RULE = 80
 _SAMPLE_STEPS = (3, 12, 24, 48)

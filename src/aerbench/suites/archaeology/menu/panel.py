@@ -8,9 +8,9 @@ from importlib.resources import files
 import yaml
 
 from aerbench.blueprint import Field, Rule
-from aerbench.suites.archaeology.keyed.family import FULL_LEVEL
 from aerbench.suites.archaeology.keyed.keyboard import Keyboard
 from aerbench.suites.archaeology.keyed.part import Part, Variable
+from aerbench.suites.archaeology.world import FULL_LEVEL
 
 KEYBOARD = Keyboard("press", "key", ("up", "down", "left", "right", "ok", "back", "mode", "power"))
 _Text = tuple[str, list[str], list[str]]

@@ -13,9 +13,9 @@ import yaml
 from aerbench.blueprint import Field, Rule
 from aerbench.suites.archaeology.mutations.rules import text_of
 from aerbench.suites.archaeology.shapes import shape_of
+from aerbench.suites.archaeology.world import FULL_LEVEL
 
 COMMANDS = ("month", "graduate")
-_FULL_LEVEL = 2
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Design:
 def base_design(level: int, scale: int) -> Design:
     """Each step of scale adds a sister, with variables and rules of her own."""
     first = design_without(
-        frozenset(e["name"] for e in _base()["variables"] if e.get("level", _FULL_LEVEL) > level)
+        frozenset(e["name"] for e in _base()["variables"] if e.get("level", FULL_LEVEL) > level)
     )
     girls = [first, *(_sister(first, number) for number in range(2, scale + 1))]
     return replace(

@@ -13,24 +13,23 @@ from aerbench.suites.archaeology.mutations.rules import mutate_limits, mutate_ru
 from aerbench.suites.archaeology.mutations.saves import HEADER, Save, base_save, mutated_save
 from aerbench.suites.archaeology.sim.design import Design, base_design
 from aerbench.suites.archaeology.templates import render
-from aerbench.suites.archaeology.world import Mutation, World, ends_of, with_circuitry
+from aerbench.suites.archaeology.world import FULL_LEVEL, Mutation, World, ends_of, with_circuitry
 
 SIGNATURE = b"HRTH"
 KEYBOARD = Keyboard("month", "plan", ("rest", "study", "farm", "tavern", "fence", "chapel", "paint", "court"))
 _SITE = Site("month", "plan", KEYBOARD.words, ("Guild", "Temple", "Guard", "Market", "Academy", "Manor"))
 """The gauges are her standing in six quarters of the town."""
-_FULL_LEVEL = 2
 
 
 def base_world(settings: Settings) -> World:
     design = base_design(settings.level, settings.scale)
     circuitry = example_circuitry(_SITE, settings)
-    save = base_save(SIGNATURE, design.fields + circuitry.stored, full=settings.level >= _FULL_LEVEL)
+    save = base_save(SIGNATURE, design.fields + circuitry.stored, full=settings.level >= FULL_LEVEL)
     return with_circuitry(assemble(design, save, ()), circuitry)
 
 
 def mutated_world(settings: Settings, stream: Stream) -> World:
-    full = settings.level >= _FULL_LEVEL
+    full = settings.level >= FULL_LEVEL
     design, mutations = _mutated_design(base_design(settings.level, settings.scale), stream, operators=full)
     if full:
         design, added = with_decoys(design, stream)

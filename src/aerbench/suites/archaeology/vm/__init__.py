@@ -15,7 +15,7 @@ from aerbench.suites.archaeology.host import Host
 from aerbench.suites.archaeology.templates import render
 from aerbench.suites.archaeology.vm.assembler import Assembler, listings
 from aerbench.suites.archaeology.vm.behaviours import machine_behaviours
-from aerbench.suites.archaeology.vm.design import COMMAND, FULL_LEVEL, base_design
+from aerbench.suites.archaeology.vm.design import COMMAND, base_design
 from aerbench.suites.archaeology.vm.encoding import Encoding
 from aerbench.suites.archaeology.vm.grammar import drawn_count
 from aerbench.suites.archaeology.vm.probes import Prober
@@ -30,7 +30,7 @@ from aerbench.suites.archaeology.vm.worlds import (
     instruction_set,
     mutated_world,
 )
-from aerbench.suites.archaeology.world import World
+from aerbench.suites.archaeology.world import FULL_LEVEL, World
 
 _ACTIONS_TO_SWEEP = 1200
 _ACTIONS_PER_OPCODE = 60
@@ -44,7 +44,7 @@ class Vm(Host):
         f"Its *cue* is the step's opcode, whatever the operands. Only {', '.join(f'`{name}`' for name in CUES)} "
         "are cues, and its tests run no others."
     )
-    sweep_actions = 220
+    sweep_actions = 320
     commands: Mapping[str, Sequence[str]] = {COMMAND: ("code",)}
     wanted_checksum: re.Pattern[bytes] | None = re.compile(rb"should be ([0-9a-fA-F]{4})\b")
 

@@ -11,7 +11,6 @@ from aerbench.blueprint import Rule
 from aerbench.suites.archaeology.vm.encoding import BASE_ENCODING, Encoding
 
 COMMAND = "step"
-FULL_LEVEL = 2
 FLAGS = ("zero", "negative", "carry")
 
 

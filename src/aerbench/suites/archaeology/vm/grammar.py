@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from aerbench.core.keys import Stream
 from aerbench.core.task import Settings
-from aerbench.suites.archaeology.vm.design import FULL_LEVEL, Opcode, Variable
+from aerbench.suites.archaeology.vm.design import Opcode, Variable
+from aerbench.suites.archaeology.world import FULL_LEVEL
 
 _FIRST_DRAWN = 4
 _DRAWN_PER_SCALE = (10, 17, 23)

@@ -9,11 +9,11 @@ from aerbench.suites.archaeology.circuit.drawing import draw_circuitry, example_
 from aerbench.suites.archaeology.circuit.model import Site
 from aerbench.suites.archaeology.mutations.decoys import Decoy, draw_decoys
 from aerbench.suites.archaeology.templates import render
-from aerbench.suites.archaeology.vm.design import COMMAND, FULL_LEVEL, Design, base_design
+from aerbench.suites.archaeology.vm.design import COMMAND, Design, base_design
 from aerbench.suites.archaeology.vm.encoding import MAX_INSTRUCTIONS, PARTS, WORD_BYTES
 from aerbench.suites.archaeology.vm.secret import mutated_design
 from aerbench.suites.archaeology.vm.storage import HEADER, Storage, base_storage, mutated_storage, plain_field
-from aerbench.suites.archaeology.world import Mutation, World, ends_of, with_circuitry
+from aerbench.suites.archaeology.world import FULL_LEVEL, Mutation, World, ends_of, with_circuitry
 
 MAX_STEPS = 256
 """In one run. A step prints at most a line, so this bounds the output too."""
