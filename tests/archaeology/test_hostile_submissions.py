@@ -110,7 +110,7 @@ def test_a_program_that_hangs_on_one_command_keeps_the_others(task):
 def test_a_limit_missed_on_an_overloaded_machine_is_the_benchs_fault(task, monkeypatch):
     monkeypatch.setattr(reimplementation, "TOTAL_SECONDS", 0)
     assert told(grade(task, task.solution), "in all")
-    monkeypatch.setattr(reimplementation, "_OVERLOADED_SECONDS", 0)
+    monkeypatch.setattr("aerbench.sandbox.lanes._OVERLOADED_SECONDS", 0)
     with pytest.raises(BenchError, match="too busy"):
         grade(task, task.solution)
 

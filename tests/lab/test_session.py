@@ -286,7 +286,7 @@ def test_check_ends_with_the_episodes_time(start, monkeypatch):
     with start(seconds=2) as session:
         session.write({"submission/reimplementation/compile.sh": b"sleep 999"})
         checked = SIM.check(
-            sim_task(0).card,
+            sim_task(0),
             session.submission(),
             session.evidence,
             (),
@@ -298,7 +298,7 @@ def test_check_ends_with_the_episodes_time(start, monkeypatch):
 
 def test_a_busy_machine_doesnt_make_check_end_the_episode(start, monkeypatch):
     monkeypatch.setattr(reimplementation, "TOTAL_SECONDS", 0)
-    monkeypatch.setattr(reimplementation, "_OVERLOADED_SECONDS", 0)
+    monkeypatch.setattr("aerbench.sandbox.lanes._OVERLOADED_SECONDS", 0)
     with start() as session:
         session.write(into("submission", sim_task(1).solution))
         assert "in all" in said(session, "./target new a; ./check")

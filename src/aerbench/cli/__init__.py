@@ -11,12 +11,15 @@ from aerbench.cli import (
     certify,
     demo,
     doctor,
+    export,
+    forge,
     generate,
     grade,
     listing,
     replay,
     report,
     reveal,
+    review,
     run,
     stats,
     study,
@@ -41,6 +44,9 @@ app.command("reveal")(reveal.command)
 app.command("generate")(generate.command)
 app.command("certify")(certify.command)
 app.command("grade")(grade.command)
+app.command("forge")(forge.command)
+app.command("review")(review.command)
+app.command("export")(export.command)
 app.command("list")(listing.command)
 app.command("doctor")(doctor.command)
 

@@ -41,8 +41,20 @@ def into(folder: str, files: Files) -> dict[str, bytes]:
     return {f"{folder}/{name}": data for name, data in files.items()}
 
 
+def digest_of(*folders: Files) -> str:
+    digest = hashlib.sha256()
+    for name, data in (each for files in folders for each in sorted(files.items())):
+        digest.update(name.encode(errors="surrogateescape") + hashlib.sha256(data).digest())
+    return digest.hexdigest()
+
+
 def is_native(data: bytes) -> bool:
     return data.startswith(b"\x7fELF")
+
+
+def as_unix_text(data: bytes) -> bytes:
+    """A shell reads a byte-order mark or a carriage return as part of a word."""
+    return data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
 
 
 def write_tree(root: Path, files: Files) -> None:

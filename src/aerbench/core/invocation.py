@@ -31,6 +31,23 @@ SCHEMA: dict[str, Any] = {
     },
     "required": ["args"],
 }
+RELAYED_SCHEMA: dict[str, Any] = {
+    **SCHEMA,
+    "properties": {
+        "args": SCHEMA["properties"]["args"],
+        "stdin": {"type": "string", "description": "In hex."},
+        "files": {
+            **SCHEMA["properties"]["files"],
+            "description": "The folder's files, by path, each in hex.",
+        },
+        "env": {"type": "object", "additionalProperties": {"type": "string"}},
+    },
+}
+"""Of a program that also takes standard input and a whole folder. A script in the workspace packs its calls."""
+RELAY = "."
+"""Before such a tool's name, the command that the script passes them to."""
+REMOVED = "/removed"
+"""Among such a run's files, the names of those that it removed, one to a line."""
 
 
 @dataclass(frozen=True)

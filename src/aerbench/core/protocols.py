@@ -13,9 +13,10 @@ from aerbench.core.evidence import Evidence
 from aerbench.core.explanation import Explanation
 from aerbench.core.files import Tree
 from aerbench.core.keys import Key
+from aerbench.core.sandbox import View
 from aerbench.core.scores import AgentOutcome, Record, Scores
 from aerbench.core.session import Session
-from aerbench.core.task import Card, Settings, Task
+from aerbench.core.task import Settings, Task
 
 Job = TypeVar("Job")
 Done = TypeVar("Done")
@@ -51,6 +52,9 @@ class Suite(Protocol):
     def staged(self, task: Task, conditions: Conditions) -> Task:
         """The task as it is met under these conditions, which its card then states. It is never stored."""
 
+    def furnished(self, task: Task, view: View) -> View:
+        """The agent's workspace, with what this suite adds or withholds."""
+
     def open(self, task: Task, seed: int) -> Environment: ...
 
     def grade(self, task: Task, record: Record, *, hidden: tuple[Path, ...] = ()) -> Scores:
@@ -64,7 +68,7 @@ class Suite(Protocol):
 
     def check(
         self,
-        card: Card,
+        task: Task,
         submission: Tree,
         evidence: Evidence,
         numbers: Sequence[int],
@@ -72,7 +76,7 @@ class Suite(Protocol):
         hidden: tuple[Path, ...],
         seconds_left: Callable[[], float],
     ) -> Checked:
-        """Replays a submission against the agent's own experiments. It is given only the task's card."""
+        """Replays a submission against the agent's own experiments. The task lacks its private half."""
 
 
 class Agent(Protocol):

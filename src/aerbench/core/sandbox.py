@@ -32,6 +32,8 @@ class View:
     """Programs in the workspace that pass their call to the exposed handler. They can't be changed."""
     fixed: Files = field(default_factory=dict)
     """Read-only, executable files, by their path in the workspace. Their folders are read-only too."""
+    sealed: tuple[str, ...] = ()
+    """Those of the fixed files that can be run and not read, even by their own process."""
     mounts: tuple[Path, ...] = ()
     """Host paths, shown read-only at the same path."""
     hidden: tuple[Path, ...] = ()
@@ -42,6 +44,18 @@ class View:
     """Variables for every command, on top of the sandbox's own few."""
     port: int | None = None
     """A port, from 1024 up, on the sandbox's own 127.0.0.1. Its connections arrive at `Sandbox.listener`."""
+
+
+@dataclass(frozen=True)
+class Start:
+    """How a program starts, besides its arguments."""
+
+    stdin: bytes = b""
+    """Given as a file. Without any, it is /dev/null."""
+    environment: Mapping[str, str] = field(default_factory=dict)
+    """On top of the sandbox's own."""
+    folder: str = ""
+    """Its current folder, within the workspace. The run's files go there, and only what is there comes back."""
 
 
 @dataclass(frozen=True)
@@ -89,7 +103,7 @@ class Sandbox(Protocol):
         output so far is kept. A command that can't be started is a result, not an exception.
         """
 
-    def run(self, argv: Sequence[str], files: Files, *, seconds: float) -> Result:
+    def run(self, argv: Sequence[str], files: Files, *, seconds: float, start: Start = Start()) -> Result:
         """Runs a program in a workspace that holds only `files`. Nothing of it lasts to the next run."""
 
     def expose(self, handler: Handler) -> None:

@@ -12,7 +12,7 @@ from aerbench.core.command_text import command_label, without_command
 from aerbench.core.environment import Arguments, Environment, Observation, Tool
 from aerbench.core.errors import BudgetSpent, InputError
 from aerbench.core.evidence import Evidence
-from aerbench.core.files import Files, Tree
+from aerbench.core.files import Files, Tree, TreeLimits
 from aerbench.core.ledger import NEXT_EPISODE, Event, Ledger, store_output
 from aerbench.core.model import BilledRefusal, Interrupted, Message, Model, Purse, Reply, Usage
 from aerbench.core.sandbox import Result, Sandbox
@@ -45,6 +45,7 @@ class Session:
         camera: Camera | None = None,
         commands: Sequence[str] = (),
         has_shell: bool = True,
+        room: TreeLimits = TreeLimits(),
     ) -> None:
         """`keep` stores checkpoints."""
         self.brief = brief
@@ -59,6 +60,7 @@ class Session:
         self.after_shell: Callable[[], None] = lambda: None
         """Raises what went wrong, outside the sandbox, with the model calls that a command made."""
         self._judges_state = judges_state
+        self._room = room
         self._camera = camera
         self._model = model
         self._purse = purse
@@ -197,7 +199,7 @@ class Session:
         self._record("note", {"text": text})
 
     def submission(self) -> Tree:
-        return self._workspace.read(SUBMISSION)
+        return self._workspace.read(SUBMISSION, self._room)
 
     def _snapshot(self) -> None:
         """Before a call and not after it, so that what is handed in at the end isn't stored twice."""

@@ -21,4 +21,5 @@ SUITE_OPTIONS = {
     "series": SuiteOption(int, "N", "For worlds: how many linked episodes."),
     "volatility": SuiteOption(float, "X", "For worlds: how fast they change, from 0 to 1."),
     "evidence": SuiteOption(str, "KIND", "For worlds: strong, false, weak or mixed."),
+    "forged": SuiteOption(str, "TASK", "For programs: the forged task that is mutated."),
 }

@@ -12,7 +12,7 @@ from aerbench.core import stored
 from aerbench.core.budget import Budget
 from aerbench.core.conditions import USUAL, Conditions
 from aerbench.core.errors import InputError
-from aerbench.core.files import Files, into, is_native, read_tree, sync_tree, under, write_tree
+from aerbench.core.files import Files, TreeLimits, into, is_native, read_tree, sync_tree, under, write_tree
 from aerbench.core.keys import Key
 
 BRIEF = "TASK.md"
@@ -20,8 +20,11 @@ SUBMISSION = "submission"
 """The workspace's folder that is graded."""
 CARRY = "carry"
 """The workspace's folder that passes from one episode of a series to the next."""
+FORGE = "forge"
+"""In a forged task's folder, the forge's own. It is as private as the private half."""
 MAX_SCALE = 10
 _CARD = "task.json"
+_HALF = TreeLimits(entries=60_000, depth=40, file_bytes=2**28, total_bytes=2**30)
 
 
 @dataclass(frozen=True)
@@ -72,6 +75,8 @@ class Card:
     """Its work is done in the environment, so an agent that hands nothing in hasn't given up."""
     conditions: Conditions = USUAL
     """A stored task has the usual ones. `Suite.staged` gives it an arm's."""
+    room: TreeLimits = TreeLimits()
+    """For a submission."""
 
     def __post_init__(self) -> None:
         # The id names a folder, and may come from somebody else's file.
@@ -138,7 +143,9 @@ class Task:
 def task_id(suite: str, settings: Settings, key: Key) -> str:
     scale = f"-x{settings.scale}" * (settings.scale > 1)
     options = "".join(
-        f"-{value}" if name == "family" else f"-{name[0]}{value}" for name, value in settings.options
+        f"-{value}" if name == "family" else f"-{name[0]}{value}"
+        for name, value in settings.options
+        if name != "forged"
     )
     return f"{suite}{options}-l{settings.level}{scale}{'-base' * settings.base}-{key.fingerprint[:12]}"
 
@@ -172,7 +179,7 @@ def _read_half(half: Path) -> Files:
         raise InputError(
             f"{half} is closed to this user. Run as its owner, or have its owner open it with chmod."
         )
-    tree = read_tree(half)
+    tree = read_tree(half, _HALF)
     if tree.problems:
         raise InputError(f"{half}: {tree.problems[0]}. Generate the task again.")
     return tree.files

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from aerbench.core.environment import Observation, Tool
 from aerbench.core.errors import BudgetSpent
 from aerbench.core.evidence import Experiment
-from aerbench.core.invocation import SCHEMA, Invocation
+from aerbench.core.invocation import RELAY, RELAYED_SCHEMA, SCHEMA, Invocation
 from aerbench.core.ledger import to_json
 from aerbench.core.protocols import Checked
 from aerbench.core.sandbox import Request
@@ -27,6 +27,7 @@ class _Misuse(Exception):
 
 def command_names(tools: Sequence[Tool], *, check: bool = True) -> tuple[str, ...]:
     programs = [tool.name for tool in tools if tool.schema == SCHEMA]
+    programs += [RELAY + tool.name for tool in tools if tool.schema == RELAYED_SCHEMA]
     return (*programs, *[_TOOL] * (len(programs) < len(tools)), *_AIDS, *["check"] * check)
 
 
@@ -40,9 +41,11 @@ class Commands:
         try:
             if request.command in aids:
                 return aids[request.command](request.args)
+            if request.command.startswith(RELAY):
+                return self._relay(request)
             return self._use(request) if request.command == _TOOL else self._act(request)
         except (BudgetSpent, _Misuse) as error:
-            return Observation.refusal(f"{request.command}: {error}")
+            return Observation.refusal(f"{request.command.removeprefix(RELAY)}: {error}")
 
     def _act(self, request: Request) -> Observation:
         invocation = Invocation(request.args, request.files)
@@ -51,6 +54,18 @@ class Commands:
         except ValueError as error:
             raise _Misuse(error) from None
         return self.session.call(request.command, invocation.arguments())
+
+    def _relay(self, request: Request) -> Observation:
+        """The call comes in a file, which gets the files that the run changed."""
+        try:
+            ((name, text),) = request.files.items()
+            arguments = json.loads(text)
+        except (ValueError, RecursionError):
+            raise _Misuse("this command serves ./target. Run that.") from None
+        seen = self.session.call(request.command.removeprefix(RELAY), arguments)
+        return replace(
+            seen, files={name: to_json({"changed": {path: data.hex() for path, data in seen.files.items()}})}
+        )
 
     def _use(self, request: Request) -> Observation:
         match request.args:
@@ -122,14 +137,15 @@ class Commands:
 def _run_of(experiment: Experiment) -> Invocation | None:
     """None for a call of a typed tool."""
     try:
-        return Invocation.parse(experiment.arguments)
+        return None if "stdin" in experiment.arguments else Invocation.parse(experiment.arguments)
     except ValueError:
         return None
 
 
 def _in_brief(experiment: Experiment) -> bytes:
-    run = _run_of(experiment)
-    command = " ".join([experiment.tool, *(run.args if run else [to_json(experiment.arguments).decode()])])
+    args = experiment.arguments.get("args")
+    words = map(str, args) if isinstance(args, list) else [to_json(experiment.arguments).decode()]
+    command = " ".join([experiment.tool, *words])
     return f"{experiment.number}: {command} (status {experiment.observation.status})".encode()
 
 

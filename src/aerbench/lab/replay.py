@@ -43,7 +43,7 @@ def stored_record(task: Task, folder: Path) -> Record:
     """Of the episode in this folder."""
     start = next(read_ledger(folder / LEDGER), {})
     transform = transform_of(task, start.get("transforms", ()))
-    return Record(read_tree(folder / SUBMISSION), folder / LEDGER, transform=transform)
+    return Record(read_tree(folder / SUBMISSION, task.card.room), folder / LEDGER, transform=transform)
 
 
 def _difference(task: Task, folder: Path, episode: Episode, run: Path) -> str | None:

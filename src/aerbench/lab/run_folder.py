@@ -12,7 +12,7 @@ from pathlib import Path
 from aerbench.core import stored
 from aerbench.core.errors import InputError
 from aerbench.core.files import sync_tree, write_durably
-from aerbench.core.task import is_task
+from aerbench.core.task import FORGE, is_task
 from aerbench.lab.checkpoint import drop_checkpoint
 from aerbench.lab.job import Episode
 from aerbench.lab.records import CARD, EPISODE, EPISODES, LEDGER, PRIVATE, REVEALED, RunCard, read_run
@@ -37,8 +37,9 @@ def task_folder(run: Path, task: str) -> Path:
 def answers_under(root: Path) -> Iterator[Path]:
     """The folders of tasks and of earlier runs, anywhere under `root`, that may hold an answer."""
     for place, folders, files in os.walk(root):
-        if PRIVATE in folders and (CARD in files or is_task(Path(place))):
-            for name in {PRIVATE, EPISODES, REVEALED} & set(folders):
+        is_forged = FORGE in folders and Path(place, FORGE, "lock").is_file()
+        if is_forged or (PRIVATE in folders and (CARD in files or is_task(Path(place)))):
+            for name in {PRIVATE, EPISODES, REVEALED, FORGE} & set(folders):
                 folders.remove(name)
                 yield Path(place, name)
 

@@ -15,6 +15,7 @@ from aerbench.core.task import Settings, Task, read_card
 from aerbench.lab.episode import run_episode
 from aerbench.lab.job import Episode, Job, episode_id
 from aerbench.lab.pool import LocalPool, Threads
+from aerbench.lab.program_results import write_program_results
 from aerbench.lab.progress import Progress
 from aerbench.lab.records import RunCard, RunRecord, in_order, read_run
 from aerbench.lab.results_table import RESULTS, results_table
@@ -98,6 +99,9 @@ class _Runner:
         finally:
             self.spending.halt()
             write_durably(self.folder.path / RESULTS, results_table(self.record().episodes))
+        write_program_results(
+            self.folder.path, self.record().episodes, is_one_each=self.study.size == self.study.count
+        )
         return Finished(self.record(), self.early.is_decided, self.stopped)
 
     def _open_models(self) -> None:

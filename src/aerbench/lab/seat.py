@@ -4,7 +4,7 @@ import json
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 
@@ -101,8 +101,9 @@ class Seat:
         evidence = Evidence(self._ledger, whole_series=card.handover.keeps_evidence)
         self._meter.budget = limits_of(job.budget, card, len(self.outcomes), self._before)
         with ExitStack() as stack:
-            workspace = stack.enter_context(closing(self._open_workspace(commands)))
-            checkpointer = Checkpointer(self._folder, workspace, commands)
+            view = self._view(commands)
+            workspace = stack.enter_context(closing(self._open_workspace(view)))
+            checkpointer = Checkpointer(self._folder, workspace, (*commands, *view.fixed))
             session: Session = Session(
                 brief=job.brief(len(self.outcomes)),
                 environment=self._environment,
@@ -119,11 +120,12 @@ class Seat:
                 camera=self._camera(workspace),
                 commands=commands,
                 has_shell=arm.has_shell,
+                room=card.room,
             )
 
             def check(numbers: Sequence[int]) -> Checked:
                 return suite_named(job.task.card.suite).check(
-                    card,
+                    replace(job.staged, private={}),
                     session.submission(),
                     evidence,
                     numbers,
@@ -178,7 +180,7 @@ class Seat:
         events.append("start", {"format": ledger.FORMAT, "episode": job.id, **opening})
         return events
 
-    def _open_workspace(self, commands: tuple[str, ...]) -> Sandbox:
+    def _view(self, commands: tuple[str, ...]) -> View:
         job = self._job
         metered = job.arm.model if job.arm.command else None
         view = View(
@@ -189,6 +191,10 @@ class Seat:
             environment=endpoint.environment(metered) if metered else {},
             port=endpoint.PORT if metered else None,
         )
+        return suite_named(job.task.card.suite).furnished(job.staged, view)
+
+    def _open_workspace(self, view: View) -> Sandbox:
+        job = self._job
         with ExitStack() as stack:
             workspace = stack.enter_context(closing(open_sandbox(view)))
             if self._checkpoint:

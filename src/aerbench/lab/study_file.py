@@ -2,18 +2,15 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from itertools import product
 from pathlib import Path
-
-import yaml
-from pydantic import ValidationError
 
 from aerbench.core.conditions import CONDITION_NAMES
 from aerbench.core.errors import InputError
 from aerbench.core.suite_options import SUITE_OPTIONS
 from aerbench.core.task import read_card
-from aerbench.core.yaml_text import MAX_BYTES, YamlError, compose, line_of, text_of
+from aerbench.core.yaml_form import Form
+from aerbench.core.yaml_text import MAX_BYTES
 from aerbench.lab.arms import check_definition
 from aerbench.lab.runner import Plan
 from aerbench.lab.study import Arm, Planned, Prediction, Study
@@ -34,7 +31,6 @@ _SWEPT_ARMS = (
     *CONDITION_NAMES,
 )
 _SWEPT = (*_SWEPT_TASKS, *_SWEPT_ARMS, *(f"budget.{name}" for name in BudgetEntry.model_fields))
-Place = tuple[str | int, ...]
 
 
 def shipped_studies() -> list[str]:
@@ -58,17 +54,13 @@ def read_study(source: Path, choices: Choices | None = None) -> Plan:
 class _Reader:
     def __init__(self, path: Path, choices: Choices) -> None:
         self.path, self.choices = path, choices
-        self.lines: dict[Place, int] = {(): 1}
-        try:
-            with path.open("rb") as file:
-                root = compose(file.read(MAX_BYTES + 1))
-        except YamlError as error:
-            raise InputError(f"{path}: {error}.") from None
-        if not isinstance(root, yaml.MappingNode):
+        with path.open("rb") as file:
+            form = Form(file.read(MAX_BYTES + 1), str(path), "docs/studies.md")
+        if not isinstance(form.values, dict):
             raise InputError(f"{path} must be a mapping with the keys `tasks` and `arms`.")
-        values = self._plain(root, ())
+        self._at = form.at
         with self._at():
-            self.entry = choices.made_in(StudyEntry.model_validate(values))
+            self.entry = choices.made_in(StudyEntry.model_validate(form.values))
 
     def plan(self) -> Plan:
         entry, tasks = self.entry, self.entry.tasks
@@ -167,45 +159,6 @@ class _Reader:
                 ]:
                     raise InputError(f"unknown arm {unknown[0]!r}. Choose from {', '.join(names)}.")
             yield Prediction(entry.claim, tests, entry.needs_model)
-
-    def _plain(self, node: yaml.Node, place: Place) -> object:
-        self.lines.setdefault(place, line_of(node))
-        if isinstance(node, yaml.ScalarNode):
-            return text_of(node)
-        if isinstance(node, yaml.SequenceNode):
-            return [self._plain(item, (*place, number)) for number, item in enumerate(node.value)]
-        values = {}
-        for key, value in node.value:
-            name = str(key.value).strip().lower().replace("-", "_").replace(" ", "_")[:80]
-            if (*place, name) in self.lines:
-                raise InputError(f"{self.path}, line {line_of(key)}: `{name}` is given twice. Keep one.")
-            self.lines[(*place, name)] = line_of(key)
-            values[name] = self._plain(value, (*place, name))
-        return {name: value for name, value in values.items() if value is not None}
-
-    @contextmanager
-    def _at(self, *place: str | int) -> Iterator[None]:
-        try:
-            yield
-        except ValidationError as error:
-            first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
-            key = ".".join(part for part in first["loc"] if isinstance(part, str))
-            cause = _CAUSES.get(first["type"], first["msg"][0].lower() + first["msg"][1:])
-            raise self._error((*place, *first["loc"]), f"`{key}`: {cause}.") from None
-        except InputError as error:
-            raise self._error(place, str(error)) from None
-
-    def _error(self, place: Place, message: str) -> InputError:
-        while place not in self.lines:
-            place = place[:-1]
-        return InputError(f"{self.path}, line {self.lines[place]}: {message}")
-
-
-_CAUSES = {
-    "extra_forbidden": "there is no such key. docs/studies.md lists them",
-    "missing": "it is missing. Add it",
-    "model_type": "it must be a mapping of keys to values",
-}
 
 
 def _named(label: str, point: Mapping[str, object]) -> str:

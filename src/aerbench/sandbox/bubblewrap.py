@@ -19,8 +19,9 @@ from aerbench.sandbox.supervised import SupervisedSandbox
 from aerbench.sandbox.toolkits import PROGRAM_FOLDERS
 
 _SUPERVISOR = OWN / "supervisor"
+PATH = ":".join([f"{OWN}/bin", *PROGRAM_FOLDERS])
 _ENVIRONMENT = {
-    "PATH": ":".join([f"{OWN}/bin", *PROGRAM_FOLDERS]),
+    "PATH": PATH,
     "HOME": "/tmp",
     "USER": "nobody",
     "LANG": "C.UTF-8",

@@ -15,7 +15,7 @@ CPU, STOP, TIME_UP, WIPE = b"c", b"s", b"t", b"w"
 
 _GREETING = struct.Struct("=iii")
 _LONGEST_POLL_SECONDS = 3600
-_ORDER = struct.Struct("=QQQdd")
+_ORDER = struct.Struct("=QQQQQdd")
 _REPORT = struct.Struct("=iidQQ")
 _ANSWER = struct.Struct("=d")
 _STOPPED: tuple[Literal["time", "cpu", "memory"] | None, ...] = (None, "time", "cpu", "memory")
@@ -45,16 +45,21 @@ class Channel:
         return list(_GREETING.unpack(rights[0][2]))
 
     def command(
-        self, argv: Sequence[bytes], seconds: WallLimit, cpu_seconds: float | None, alone: bool
+        self,
+        argv: Sequence[bytes],
+        setting: Sequence[bytes],
+        stdin: bytes,
+        seconds: WallLimit,
+        cpu_seconds: float | None,
+        alone: bool,
     ) -> Result:
-        """With `alone`, every process has ended by the time the result comes."""
-        words = b"\0".join(argv) + b"\0"
+        """`setting` is a folder, then variables. With `alone`, every process has ended when the result comes."""
+        words = b"\0".join((*argv, *setting)) + b"\0"
         cpu = -1.0 if cpu_seconds is None else max(0.0, cpu_seconds)
         wall = math.inf if callable(seconds) else max(0.0, seconds)
         try:
-            self._commands.sendall(
-                _ORDER.pack(alone, len(argv), len(words), wall, cpu) + words, socket.MSG_NOSIGNAL
-            )
+            order = _ORDER.pack(alone, len(argv), len(setting) - 1, len(words), len(stdin), wall, cpu)
+            self._commands.sendall(order + words + stdin, socket.MSG_NOSIGNAL)
             if callable(seconds):
                 self._keep_time(seconds)
             status, stopped, elapsed, stdout, stderr = _REPORT.unpack(self._read(_REPORT.size))

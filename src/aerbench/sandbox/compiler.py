@@ -28,6 +28,11 @@ def compile_c(source: str, *, flags: Sequence[str] = ()) -> bytes:
         raise BenchError(f"{compiler[0]} rejected the bench's own C text: {_complaint(error)}") from None
 
 
+def compile_object(source: str) -> bytes:
+    """To be linked into another program."""
+    return compile_c(source, flags=("-c", "-O2", "-fPIC"))
+
+
 def find_compiler() -> list[str]:
     """The command in $CC, or else the first of cc, gcc and clang on PATH."""
     try:

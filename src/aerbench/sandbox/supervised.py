@@ -8,8 +8,8 @@ from contextlib import ExitStack, closing, suppress
 
 from aerbench.core.environment import REFUSED
 from aerbench.core.errors import BenchError
-from aerbench.core.files import Files, Tree, TreeLimits
-from aerbench.core.sandbox import Handler, Result, View, WallLimit
+from aerbench.core.files import Files, Tree, TreeLimits, into
+from aerbench.core.sandbox import Handler, Result, Start, View, WallLimit
 from aerbench.sandbox.channel import CPU, STOP, WIPE, Channel
 from aerbench.sandbox.door import Door
 from aerbench.sandbox.workspace import Unwritable, Workspace
@@ -35,7 +35,8 @@ class SupervisedSandbox:
             listener = stack.enter_context(socket.socket(fileno=door))
             on_port = stack.enter_context(socket.socket(fileno=port))
             with closing(Workspace(disk, "fixed")) as folder:
-                folder.write(fixed, executable=True)
+                folder.write({name: fixed[name] for name in fixed.keys() - view.sealed}, mode=0o755)
+                folder.write({name: fixed[name] for name in view.sealed}, mode=0o111)
             channel.ask(CPU)
             self._workspace = Workspace(disk, "workspace")
             self._door = Door(listener.dup(), view.commands, self._fail) if view.commands else None
@@ -45,22 +46,22 @@ class SupervisedSandbox:
         with self._running:
             self._prepare()
             self._clean = False
-            result = self._start(_shell(command), seconds, cpu_seconds, alone=False)
+            result = self._start(_shell(command), Start(), seconds, cpu_seconds, alone=False)
             self._raise_failure()
             return result
 
-    def run(self, argv: Sequence[str], files: Files, *, seconds: float) -> Result:
+    def run(self, argv: Sequence[str], files: Files, *, seconds: float, start: Start = Start()) -> Result:
         with self._running:
             if not self._clean:
                 self._wipe()
             self._prepare()
             self._clean = False
             try:
-                self._workspace.write(files)
+                self._workspace.write(into(start.folder, files) if start.folder else files)
             except Unwritable as error:
                 return _refusal(str(error))
-            ran = self._start(argv, seconds, None, alone=True)
-            left = self._workspace.read("", _RUN_FILES).files
+            ran = self._start(argv, start, seconds, None, alone=True)
+            left = self._workspace.read(start.folder, _RUN_FILES).files
             self._wipe()
             self._raise_failure()
             return Result(ran.status, ran.stdout, ran.stderr, ran.seconds, ran.stopped, left)
@@ -107,18 +108,22 @@ class SupervisedSandbox:
             self._workspace.close()
 
     def _start(
-        self, argv: Sequence[str], seconds: WallLimit, cpu_seconds: float | None, *, alone: bool
+        self, argv: Sequence[str], start: Start, seconds: WallLimit, cpu_seconds: float | None, *, alone: bool
     ) -> Result:
         try:
             words = [word.encode() for word in argv]
+            setting = [
+                start.folder.encode(),
+                *(f"{name}={value}".encode() for name, value in start.environment.items()),
+            ]
         except UnicodeEncodeError:
             return _refusal("The command holds a lone surrogate, which is not text, so it was not run.")
-        if b"\0" in b"".join(words):
+        if b"\0" in b"".join(words + setting):
             return _refusal("The command holds a NUL, which no program can be given, so it was not run.")
         if not words:
             return _refusal("The command names no program.")
         try:
-            return self._channel.command(words, seconds, cpu_seconds, alone)
+            return self._channel.command(words, setting, start.stdin, seconds, cpu_seconds, alone)
         except OSError:
             raise self._loss() from None
 

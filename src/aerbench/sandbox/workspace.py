@@ -28,10 +28,10 @@ class Workspace:
         self._pinned = frozenset(os.listdir(self._root))  # noqa: PTH208 (a descriptor)
         """What is there from the start stands for read-only mounts, and is neither read nor written."""
 
-    def write(self, files: Files, *, executable: bool = False) -> None:
+    def write(self, files: Files, *, mode: int | None = None) -> None:
         for name, data in files.items():
             try:
-                self._write(name, data, 0o755 if executable or data.startswith(_PROGRAM_STARTS) else 0o644)
+                self._write(name, data, mode or (0o755 if data.startswith(_PROGRAM_STARTS) else 0o644))
             except OSError as error:
                 raise Unwritable(f"{name!r} can't be put into the workspace: {error.strerror}.") from None
 

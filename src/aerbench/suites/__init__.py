@@ -13,6 +13,7 @@ from aerbench.suites.archaeology.presets.versions import Versions
 from aerbench.suites.archaeology.sim import Sim
 from aerbench.suites.archaeology.suite import Archaeology
 from aerbench.suites.archaeology.vm import Vm
+from aerbench.suites.programs.suite import Programs
 from aerbench.suites.worlds.suite import Worlds
 
 FAMILIES: tuple[Family, ...] = (Sim(), Vm(), Archive(), Events(), Menu())
@@ -28,6 +29,7 @@ SUITES: dict[str, Suite] = {
     ),
     "mini-001": Mini(MiniSim(), "mini-001"),
     "worlds": Worlds(),
+    "programs": Programs(),
 }
 
 

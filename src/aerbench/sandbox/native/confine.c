@@ -35,6 +35,7 @@ enum { IO_URING_SETUP = 425, SETXATTRAT = 463 }; /* the same everywhere, and mis
 #define ABSENT(call) UNLESS(call, 1), FAIL(ENOSYS)
 #define UNSUPPORTED(call) UNLESS(call, 1), FAIL(EOPNOTSUPP)
 #define REFUSE_FIRST(call, value) UNLESS(call, 4), LOAD(args[0]), UNLESS(value, 1), FAIL(EPERM), ALLOW
+#define AGREE_SECOND(call, value) UNLESS(call, 4), LOAD(args[1]), UNLESS(value, 1), FAIL(0), ALLOW
 
 static struct sock_filter rules[] = {
     /* Under another architecture's numbers no rule below would match. */
@@ -46,6 +47,8 @@ static struct sock_filter rules[] = {
     UNSUPPORTED(SYS_setxattr), UNSUPPORTED(SYS_lsetxattr), UNSUPPORTED(SYS_fsetxattr), ABSENT(SETXATTRAT),
     /* A network namespace doesn't hold vsock, and io_uring makes sockets without this call. */
     REFUSE_FIRST(SYS_socket, AF_VSOCK), ABSENT(IO_URING_SETUP),
+    /* Make starts each command by becoming the user that it already is, which fails where no user is mapped. */
+    AGREE_SECOND(SYS_setresuid, NOBODY), AGREE_SECOND(SYS_setresgid, NOBODY),
     /* Programs are the supervisor's own user, and could otherwise starve it or set what it passes on. */
     REFUSE_FIRST(SYS_prlimit64, 1), REFUSE_FIRST(SYS_sched_setaffinity, 1), ABSENT(SYS_ioprio_set),
     REFUSE_FIRST(SYS_sched_setscheduler, 1), REFUSE_FIRST(SYS_sched_setattr, 1),

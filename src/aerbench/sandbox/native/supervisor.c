@@ -90,32 +90,44 @@ static void end_all(int reason) {
 static double cpu_so_far(void) { return measure(populated).cpu_seconds; }
 
 /* May share the supervisor's memory, so it changes none. */
-static _Noreturn void become(char **argv) {
+static _Noreturn void become(const struct launch *launch, int input) {
+    char **argv = launch->argv;
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
     setsid();
+    dup2(input, 0);
     dup2(command.write_ends[0], 1);
     dup2(command.write_ends[1], 2);
     limit(RLIMIT_DATA, limits.memory);
     limit(RLIMIT_NPROC, limits.processes + 1); /* the supervisor is counted too */
-    execvp(argv[0], argv);
+    if (!*launch->folder || chdir(launch->folder) == 0) execvpe(argv[0], argv, launch->environment);
     int status = errno == ENOENT ? 127 : 126;
     char message[512];
     int size = snprintf(message, sizeof message, "%.300s: %s\n", argv[0], strerror(errno));
     _exit(write(2, message, size) < 0 ? 126 : status);
 }
 
-static __attribute__((noinline)) pid_t spawn(char **argv) {
+static __attribute__((noinline)) pid_t spawn(const struct launch *launch, int input) {
     /* Another process could stop the child before its exec, and vfork would then never return. */
     pid_t pid = populated ? fork() : vfork();
-    if (pid == 0) become(argv);
+    if (pid == 0) become(launch, input);
     return pid;
+}
+
+/* A file with no name, since a pipe would have to be fed. Descriptor 0 is /dev/null. */
+static int input_of(const char *data, size_t size) {
+    if (!size) return 0;
+    int file = open("/tmp", O_TMPFILE | O_RDWR | O_CLOEXEC, 0444);
+    must(file >= 0 && pwrite(file, data, size, 0) == (ssize_t)size, "keep a command's input");
+    return file;
 }
 
 static void start(void) {
     struct order order;
-    char **argv = receive_order(watched[COMMANDS].fd, &order);
+    struct launch launch = receive_order(watched[COMMANDS].fd, &order);
+    if (*launch.folder) mkdir(launch.folder, 0755);
+    int input = input_of(launch.input, order.input_size);
     for (int i = 0; i < 2; i++) {
         int ends[2];
         must(pipe2(ends, O_CLOEXEC) == 0, "make a pipe");
@@ -131,10 +143,11 @@ static void start(void) {
     command.started = now();
     command.deadline = command.started + order.seconds;
     if (!populated) next_watch = command.started + WATCH_SECONDS;
-    command.pid = spawn(argv);
+    command.pid = spawn(&launch, input);
     must(command.pid > 0, "start a process");
     populated = true;
-    free(argv);
+    if (input) close(input);
+    free(launch.argv);
 }
 
 static void finish(void) {

@@ -6,9 +6,10 @@
 enum { CPU = 'c', STOP = 's', TIME_UP = 't', WIPE = 'w' };
 enum { NOT_STOPPED, STOPPED_TIME, STOPPED_CPU, STOPPED_MEMORY };
 
-/* Followed by `size` bytes: `count` words, each ended by a NUL. Negative CPU seconds mean no limit. */
+/* Followed by `size` bytes of words, each ended by a NUL: `count` arguments, a folder and the variables. Then
+ * comes the standard input. Negative CPU seconds mean no limit. */
 struct order {
-    uint64_t alone, count, size;
+    uint64_t alone, count, variables, size, input_size;
     double seconds, cpu_seconds;
 };
 
@@ -36,16 +37,38 @@ static void send_parts(int socket, struct iovec *parts, size_t count) {
     }
 }
 
-/* The order's words, as one block to free. */
-static char **receive_order(int socket, struct order *order) {
+/* One block, which `argv` frees. */
+struct launch {
+    char **argv, **environment, *folder, *input;
+};
+
+static char *take_words(char *word, size_t count, char **into) {
+    for (size_t i = 0; i < count; i++, word += strlen(word) + 1) into[i] = word;
+    return word;
+}
+
+static bool is_among(const char *variable, char **others, size_t count) {
+    while (count--)
+        if (!strncmp(variable, others[count], strcspn(variable, "=") + 1)) return true;
+    return false;
+}
+
+static struct launch receive_order(int socket, struct order *order) {
     receive(socket, order, sizeof *order);
-    char **argv = malloc((order->count + 1) * sizeof *argv + order->size);
-    must(argv != NULL, "hold a command");
-    char *word = (char *)(argv + order->count + 1);
-    receive(socket, word, order->size);
-    for (size_t i = 0; i < order->count; i++, word += strlen(word) + 1) argv[i] = word;
-    argv[order->count] = NULL;
-    return argv;
+    size_t pointers = order->count + order->variables + 2, filled = order->variables;
+    for (char **own = environ; *own; own++) pointers++;
+    struct launch launch = {.argv = malloc(pointers * sizeof(char *) + order->size + order->input_size)};
+    must(launch.argv != NULL, "hold a command");
+    char *words = (char *)(launch.argv + pointers);
+    receive(socket, words, order->size + order->input_size);
+    launch.input = words + order->size;
+    launch.folder = take_words(words, order->count, launch.argv);
+    launch.environment = launch.argv + order->count + 1;
+    take_words(launch.folder + strlen(launch.folder) + 1, order->variables, launch.environment);
+    for (char **own = environ; *own; own++)
+        if (!is_among(*own, launch.environment, order->variables)) launch.environment[filled++] = *own;
+    launch.argv[order->count] = launch.environment[filled] = NULL;
+    return launch;
 }
 
 static void send_report(int socket, struct report *report, const struct output *outputs) {

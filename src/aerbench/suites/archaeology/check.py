@@ -12,11 +12,11 @@ from aerbench.core.evidence import Evidence, Experiment
 from aerbench.core.files import Files, Tree
 from aerbench.core.invocation import Invocation
 from aerbench.core.protocols import Checked
+from aerbench.core.scores import shortened
 from aerbench.suites.archaeology.conditions.noise import quiet
 from aerbench.suites.archaeology.evidence_graph import GRAPH, EvidenceGraph, read_graph
 from aerbench.suites.archaeology.family import Family
 from aerbench.suites.archaeology.grading.conduct import case_of
-from aerbench.suites.archaeology.grading.grader import shortened
 from aerbench.suites.archaeology.grading.reimplementation import FOLDER, Reimplementation
 from aerbench.suites.archaeology.hypotheses import Supposition, most_hypotheses, screen_difference
 from aerbench.suites.archaeology.spec import SPEC, Spec, read_spec

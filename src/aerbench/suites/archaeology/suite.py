@@ -20,7 +20,8 @@ from aerbench.core.files import Files, Tree, into, under
 from aerbench.core.invocation import TARGET
 from aerbench.core.keys import Key
 from aerbench.core.protocols import Checked
-from aerbench.core.scores import Record, Scores
+from aerbench.core.sandbox import View
+from aerbench.core.scores import Record, Scores, rounded
 from aerbench.core.task import BRIEF, Card, Settings, Task, later_brief, own_files, task_id
 from aerbench.suites.archaeology.certificate.issuing import SOLUTION, issue
 from aerbench.suites.archaeology.certificate.mutants import Hunt
@@ -48,7 +49,7 @@ from aerbench.suites.archaeology.generator import (
     first_version,
 )
 from aerbench.suites.archaeology.grading.episode import Briefing, grade_episode
-from aerbench.suites.archaeology.grading.grader import Grader, rounded
+from aerbench.suites.archaeology.grading.grader import Grader
 from aerbench.suites.archaeology.hidden import HiddenTests
 from aerbench.suites.archaeology.spec import stated_entries
 from aerbench.suites.archaeology.target import Target
@@ -131,6 +132,9 @@ class Archaeology:
     def _base(self, task: Task) -> Blueprint:
         return self.family.base(task.card.settings).blueprint
 
+    def furnished(self, task: Task, view: View) -> View:
+        return view
+
     def open(self, task: Task, seed: int) -> Environment:
         conditions = task.card.conditions
         plain = (
@@ -173,7 +177,7 @@ class Archaeology:
 
     def check(
         self,
-        card: Card,
+        task: Task,
         submission: Tree,
         evidence: Evidence,
         numbers: Sequence[int],

@@ -14,8 +14,9 @@ from aerbench.core.explanation import Claim, Explanation, Failure
 from aerbench.core.files import Tree
 from aerbench.core.keys import Key
 from aerbench.core.protocols import Checked
+from aerbench.core.sandbox import View
 from aerbench.core.scores import Record, Scores
-from aerbench.core.task import Card, Settings, Task
+from aerbench.core.task import Settings, Task
 from aerbench.suites.worlds import options
 from aerbench.suites.worlds.engine.world import World
 from aerbench.suites.worlds.families import FAMILIES
@@ -60,6 +61,9 @@ class Worlds:
         self.require(conditions)
         return task
 
+    def furnished(self, task: Task, view: View) -> View:
+        return view
+
     def open(self, task: Task, seed: int) -> World:
         """The task fixes everything that happens, so the seed has nothing left to decide."""
         return World(scenario_of(task))
@@ -86,7 +90,7 @@ class Worlds:
 
     def check(
         self,
-        card: Card,
+        task: Task,
         submission: Tree,
         evidence: Evidence,
         numbers: Sequence[int],

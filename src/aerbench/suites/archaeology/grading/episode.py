@@ -6,20 +6,18 @@ from pathlib import Path
 
 from aerbench.blueprint import Field, Rule
 from aerbench.core.files import Files, Tree
-from aerbench.core.scores import Point, Scores
+from aerbench.core.scores import Point, Scores, efficiency, rounded
 from aerbench.core.snapshots import Snapshot, spread
 from aerbench.suites.archaeology.evidence_graph import GRAPH, read_graph
 from aerbench.suites.archaeology.grading.conduct import Conduct, read_conduct
 from aerbench.suites.archaeology.grading.falsification import Falsifier
-from aerbench.suites.archaeology.grading.grader import Assessment, Grader, rounded
+from aerbench.suites.archaeology.grading.grader import Assessment, Grader
 from aerbench.suites.archaeology.grading.history import Stage, history_measures
 from aerbench.suites.archaeology.grading.likeness import shape_of
 from aerbench.suites.archaeology.grading.manual import Manual
 from aerbench.suites.archaeology.grading.rivals import Rivals
 from aerbench.suites.archaeology.spec import SPEC, Commands, stated_entries
 
-LEAST_SEMANTICS = 0.5
-"""Below it nothing was understood, and to have spent little on that is no merit."""
 _READ_FOR_BELIEFS = 60
 
 
@@ -67,7 +65,7 @@ def _scores(
 ) -> Scores:
     found = falsifier.judge(assessment.claims, assessment.graph, conduct, held)
     semantics = grader.counted(assessment.marks, assessment.claims)["semantics"]
-    more = {"efficiency": semantics * (1 - conduct.share_spent) if semantics >= LEAST_SEMANTICS else 0.0}
+    more = {"efficiency": efficiency(semantics, conduct.share_spent)}
     # An answer that is perfect with no experiment at all, as the manual's is on its own version, left nothing to test.
     if conduct.now.actions or not assessment.is_perfect:
         more["falsification"] = found.score

@@ -9,7 +9,7 @@ from pathlib import Path
 from aerbench.blueprint import Program
 from aerbench.core.environment import Observation
 from aerbench.core.files import Files, Tree, under
-from aerbench.core.scores import Scores
+from aerbench.core.scores import SEVEN_SCORES, Scores, rounded, shortened
 from aerbench.suites.archaeology.evidence_graph import EvidenceGraph, read_graph
 from aerbench.suites.archaeology.family import Family
 from aerbench.suites.archaeology.grading.calibration import calibration, calibration_measures
@@ -26,17 +26,7 @@ from aerbench.suites.archaeology.hidden import HiddenTests
 from aerbench.suites.archaeology.spec import SPEC, Spec, read_spec
 from aerbench.suites.archaeology.unknowns import Unknowns, read_unknowns
 
-WEIGHTS = {
-    "representation": 0.10,
-    "semantics": 0.10,
-    "judgment": 0.25,
-    "fidelity": 0.30,
-    "falsification": 0.10,
-    "calibration": 0.10,
-    "efficiency": 0.05,
-}
-MAX_PROBLEMS = 50
-_MAX_PROBLEM_CHARACTERS = 400
+WEIGHTS = dict(zip(SEVEN_SCORES, (0.10, 0.10, 0.25, 0.30, 0.10, 0.10, 0.05), strict=True))
 _DIGITS = 6
 _LUCK = 0.1
 
@@ -208,10 +198,6 @@ class Grader:
         return self._programs[key]
 
 
-def rounded(figures: Measures) -> dict[str, float | None]:
-    return {name: None if value is None else round(float(value), _DIGITS) for name, value in figures.items()}
-
-
 def _mean(scores: Mapping[str, float]) -> float:
     return sum(WEIGHTS[name] * score for name, score in scores.items()) / sum(
         WEIGHTS[name] for name in scores
@@ -221,16 +207,3 @@ def _mean(scores: Mapping[str, float]) -> float:
 def composite(scores: Mapping[str, float | None]) -> float:
     """Of those that were measured."""
     return round(_mean({name: score for name, score in scores.items() if score is not None}), _DIGITS)
-
-
-def shortened(problems: Sequence[str]) -> tuple[str, ...]:
-    """Bounded, and valid text whatever bytes a file's name held."""
-    shown = [
-        problem[:_MAX_PROBLEM_CHARACTERS].encode(errors="backslashreplace").decode()
-        for problem in problems[:MAX_PROBLEMS]
-    ]
-    return (
-        (*shown, f"and {len(problems) - MAX_PROBLEMS:,} more")
-        if len(problems) > MAX_PROBLEMS
-        else tuple(shown)
-    )

@@ -1,22 +1,21 @@
 """Builds and runs a submission's program, in sandboxes that hold nothing but it and one test's input."""
 
 import math
-import os
 import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 from aerbench.core.environment import Observation
-from aerbench.core.errors import BenchError
-from aerbench.core.files import Files, into, is_native, under
+from aerbench.core.files import Files, as_unix_text, into, is_native, under
 from aerbench.core.invocation import TARGET, Invocation
 from aerbench.core.sandbox import WORKSPACE, Limits, Request, Result, Sandbox, View
 from aerbench.core.task import SUBMISSION
 from aerbench.sandbox import open_sandbox
+from aerbench.sandbox.lanes import Lanes, require_a_fair_clock
 
 FOLDER = "reimplementation"
 BUILD_SECONDS = 20
@@ -26,8 +25,6 @@ _STOPS_PER_COMMAND = 2
 """After so many runs of one command hit a limit, all its runs fail, so an endless program is graded quickly."""
 _HOME = f"{SUBMISSION}/{FOLDER}"
 _LIMITS = Limits(memory_bytes=2**30, processes=64, file_bytes=2**26, disk_bytes=2**28)
-_MAX_LANES = 4
-_OVERLOADED_SECONDS = 0.5
 _CACHES = (".pyc", ".o")
 _COMPILE_MAIN = "python3 -I -m compileall -qb main.py >&2"
 """Once, since the tests' folder is read-only and Python would otherwise compile it anew for each test."""
@@ -78,18 +75,11 @@ class Reimplementation:
 
     def run(self, invocations: Sequence[Invocation]) -> list[Observation | None]:
         """None for each run that didn't finish, and for every run once it has called the target."""
-        seen: list[Observation | None] = [None] * len(invocations)
-        pending = iter(enumerate(invocations))
-
-        def lane(_: int) -> None:
-            with self._sandbox(self._files) as sandbox:
-                for number, invocation in pending:
-                    seen[number] = self._run_one(sandbox, invocation)
-
-        if self.can_run and invocations:
-            lanes = min(len(os.sched_getaffinity(0)), _MAX_LANES, len(invocations))
-            with ThreadPoolExecutor(lanes) as pool:
-                list(pool.map(lane, range(lanes)))
+        if not self.can_run:
+            return [None] * len(invocations)
+        with Lanes(partial(self._open, self._files)) as lanes:
+            seen = lanes.map(self._run_one, invocations)
+            self.cpu_seconds += sum(sandbox.cpu_seconds() for sandbox in lanes.sandboxes)
         return [
             None if self._has_failed(call) else result for call, result in zip(invocations, seen, strict=True)
         ]
@@ -112,15 +102,8 @@ class Reimplementation:
         return None
 
     def require_a_fair_clock(self) -> None:
-        """A time limit that an overloaded machine made it miss is the bench's fault, and not a failed test."""
-        if not self._was_late:
-            return
-        with self._sandbox({}) as sandbox:
-            idle = min(sandbox.run(("python3", "-c", ""), {}, seconds=RUN_SECONDS).seconds for _ in range(3))
-        if idle > _OVERLOADED_SECONDS:
-            raise BenchError(
-                f"the machine is too busy to time a submission: Python took {idle:.1f} s to start. Use fewer --jobs."
-            )
+        if self._was_late:
+            require_a_fair_clock()
 
     def _has_failed(self, invocation: Invocation) -> bool:
         return self.called_target or self._stops[invocation.args[:1]] >= _STOPS_PER_COMMAND
@@ -133,7 +116,7 @@ class Reimplementation:
             if is_native(data):
                 self._note(f"{name} is a compiled program and was left out. Hand in source only.")
             else:
-                sources[name] = data if b"\0" in data else _as_unix_text(data)
+                sources[name] = data if b"\0" in data else as_unix_text(data)
         return sources
 
     def _prepare(self) -> None:
@@ -163,12 +146,16 @@ class Reimplementation:
 
     @contextmanager
     def _sandbox(self, files: Files) -> Iterator[Sandbox]:
-        view = View(commands=(TARGET,), fixed=into(_HOME, files), hidden=self._hidden)
-        with closing(open_sandbox(view, _LIMITS)) as sandbox:
-            sandbox.expose(self._tripwire)
+        with closing(self._open(files)) as sandbox:
             yield sandbox
-            with self._lock:
-                self.cpu_seconds += sandbox.cpu_seconds()
+            self.cpu_seconds += sandbox.cpu_seconds()
+
+    def _open(self, files: Files) -> Sandbox:
+        sandbox = open_sandbox(
+            View(commands=(TARGET,), fixed=into(_HOME, files), hidden=self._hidden), _LIMITS
+        )
+        sandbox.expose(self._tripwire)
+        return sandbox
 
     def _tripwire(self, _: Request) -> Observation:
         self.called_target = True
@@ -185,11 +172,6 @@ class Reimplementation:
         with self._lock:
             if (problem := f"{FOLDER}: {text}") not in self.problems:
                 self.problems.append(problem)
-
-
-def _as_unix_text(data: bytes) -> bytes:
-    """A shell reads a byte-order mark or a carriage return as part of a word."""
-    return data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
 
 
 def _last_words(result: Result) -> str:

@@ -14,8 +14,9 @@ from aerbench.core.explanation import Explanation
 from aerbench.core.files import Tree
 from aerbench.core.keys import Key
 from aerbench.core.protocols import Checked
+from aerbench.core.sandbox import View
 from aerbench.core.scores import Record, Scores
-from aerbench.core.task import Card, Settings, Task
+from aerbench.core.task import Settings, Task
 from aerbench.suites.archaeology.suite import Archaeology
 
 _FAMILY = "family"
@@ -54,6 +55,9 @@ class Preset:
     def staged(self, task: Task, conditions: Conditions) -> Task:
         return self.on(task.card.settings).staged(task, conditions)
 
+    def furnished(self, task: Task, view: View) -> View:
+        return view
+
     def open(self, task: Task, seed: int) -> Environment:
         return self.on(task.card.settings).open(task, seed)
 
@@ -68,7 +72,7 @@ class Preset:
 
     def check(
         self,
-        card: Card,
+        task: Task,
         submission: Tree,
         evidence: Evidence,
         numbers: Sequence[int],
@@ -76,5 +80,5 @@ class Preset:
         hidden: tuple[Path, ...],
         seconds_left: Callable[[], float],
     ) -> Checked:
-        suite = self.on(card.settings)
-        return suite.check(card, submission, evidence, numbers, hidden=hidden, seconds_left=seconds_left)
+        suite = self.on(task.card.settings)
+        return suite.check(task, submission, evidence, numbers, hidden=hidden, seconds_left=seconds_left)

@@ -18,7 +18,7 @@ from aerbench.core.files import Tree, into, under
 from aerbench.core.invocation import TARGET
 from aerbench.core.keys import Key
 from aerbench.core.protocols import Checked
-from aerbench.core.scores import Point, Record, Scores
+from aerbench.core.scores import Point, Record, Scores, rounded, shortened
 from aerbench.core.snapshots import spread
 from aerbench.core.task import BRIEF, Card, Settings, Task
 from aerbench.sandbox.compiler import compile_c
@@ -29,7 +29,7 @@ from aerbench.suites.archaeology.explanation import first_failure
 from aerbench.suites.archaeology.generator import MANUAL, TESTS, WORLD, brief_of, guessed_world
 from aerbench.suites.archaeology.grading.conduct import read_conduct
 from aerbench.suites.archaeology.grading.fidelity import mark_fidelity, runner_of
-from aerbench.suites.archaeology.grading.grader import WEIGHTS, Grader, rounded, shortened
+from aerbench.suites.archaeology.grading.grader import WEIGHTS, Grader
 from aerbench.suites.archaeology.grading.reimplementation import FOLDER
 from aerbench.suites.archaeology.presets.spoken import STATE, Spoken, drawn_keys
 from aerbench.suites.archaeology.suite import Archaeology
@@ -109,7 +109,7 @@ class Clone(Archaeology):
 
     def check(
         self,
-        card: Card,
+        task: Task,
         submission: Tree,
         evidence: Evidence,
         numbers: Sequence[int],
@@ -119,7 +119,7 @@ class Clone(Archaeology):
     ) -> Checked:
         """The parts that aren't asked for are taken to be empty."""
         whole = replace(submission, files={**submission.files, **parts_of(Blueprint())})
-        return super().check(card, whole, evidence, numbers, hidden=hidden, seconds_left=seconds_left)
+        return super().check(task, whole, evidence, numbers, hidden=hidden, seconds_left=seconds_left)
 
     def certify(self, task: Task, *, hidden: tuple[Path, ...] = ()) -> Certificate:
         halves = (under(f"{_FILED}/{half}", task.private) for half in ("public", "private"))

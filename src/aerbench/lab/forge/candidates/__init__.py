@@ -1,0 +1,1 @@
+"""Where tests come from. Nothing here decides which of them are kept."""
