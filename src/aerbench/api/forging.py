@@ -125,7 +125,7 @@ def review(
         elif draft and instruct is not None:
             card = forging.instructed(folder, draft, terms, instruct)
         draft = folder.draft()
-        card = card or (draft and card_so_far(draft))
+        card = card or (card_so_far(draft) if draft else None)
         assert card
         places = (
             folder.path / "public",

@@ -25,9 +25,7 @@ def show_card(card: ForgeCard, folder: Path) -> None:
         say(f"  {reason}", "yellow")
     if card.verdict == "waiting":
         desk = ForgeFolder(folder).desk
-        say(
-            f"Mend the source and forge it again, or edit {desk} and run: aer review {folder} --approve"
-        )
+        say(f"Mend the source and forge it again, or edit {desk} and run: aer review {folder} --approve")
     say(f"The card is {folder / PAGE}")
 
 

@@ -28,7 +28,7 @@ _NO_DATA = re.compile(
 _CAUSES = {
     "its build wants the network": (
         r"(could not|couldn't|unable to) resolve|network is unreachable|name resolution|name or service not known"
-        r"|failed to download|you're using offline mode|couldn't connect|failed to connect",
+        r"|failed to download|you're using offline mode|couldn't connect|connection refused|failed to connect",
         "Put what it downloads into the repository",
     ),
     "its build writes outside its folder": (
@@ -99,7 +99,7 @@ def _failure(result: Result, log: str, choices: Choices) -> Finding:
         if result.stopped
         else found[0].strip()[:200]
         if found
-        else result.last_words
+        else result.last_words or f"It ends with status {result.status}"
     )
     return Finding(FAILS, f"{said}. Mend the source, or give `build` in {CHOICES}.", True)
 

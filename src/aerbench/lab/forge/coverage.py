@@ -60,12 +60,16 @@ class Blocks:
         """Each with the blocks that hold some of it."""
         self.functions: list[str] = []
         """By block."""
+        opened: tuple[int, Line | None] = (0, None)
         for (_, block, function), place in zip(instructions, _note(shop, "lines"), strict=False):
-            if (line := _line_of(place)) and line[0] in own:
+            line = _line_of(place)
+            # An instruction that has no line of its own bears that of the one before, which may be another block's.
+            opened = opened if line == opened[1] else (block, line)
+            if line and line[0] in own:
                 if block not in numbers:
                     numbers[block] = len(numbers)
                     self.functions.append(function)
-                self.lines[line] |= 1 << numbers[block]
+                self.lines[line] |= (opened[0] == block) << numbers[block]
         self._marks = (np.array(list(numbers), np.int64) - start) >> 2
 
     def trace(self, marks: bytes) -> Trace:

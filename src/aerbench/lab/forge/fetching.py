@@ -97,7 +97,7 @@ def _on_host(command: list[str], folder: Path) -> bytes:
 
 def _read(root: Path, out: Path) -> Files:
     """A link is followed only to a file inside the repository."""
-    found, room = {}, ROOM.total_bytes // 2
+    found, room = dict[str, bytes](), ROOM.total_bytes // 2
     for place, folders, names in os.walk(root):
         here = Path(place)
         folders[:] = sorted(

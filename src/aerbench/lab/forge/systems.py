@@ -19,7 +19,7 @@ _SYSTEMS = {
     ),
     r"CMakeLists\.txt": Recipe(
         "cmake",
-        configure='cmake -S . -B .build -DCMAKE_BUILD_TYPE=Release -DBUILD_SHARED_LIBS=OFF '
+        configure="cmake -S . -B .build -DCMAKE_BUILD_TYPE=Release -DBUILD_SHARED_LIBS=OFF "
         '-DCMAKE_INSTALL_PREFIX="$PREFIX"',
         build='cmake --build .build --parallel "$JOBS"',
         install="cmake --install .build",
@@ -27,7 +27,7 @@ _SYSTEMS = {
     ),
     r"configure(\.ac|\.in)?": Recipe(
         "autotools",
-        configure='{ [ -f configure ] || autoreconf --force --install; } && '
+        configure="{ [ -f configure ] || autoreconf --force --install; } && "
         './configure --prefix="$PREFIX" --disable-shared',
         build='make -j "$JOBS"',
         install=_INSTALL,

@@ -27,7 +27,7 @@ from aerbench.suites.programs.host import with_compilers, without
 from aerbench.suites.programs.running import Runner
 from aerbench.suites.programs.submission import Submission
 from aerbench.suites.programs.target import Target
-from aerbench.suites.programs.variants import CHANGES, Changes, variant_of
+from aerbench.suites.programs.variants import CHANGES, Changes, group_of, variant_of
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ class Programs:
         edits = part_of(task, Changes, CHANGES).edits if CHANGES in task.private else ()
         truths = {case.group: case.group for case in cases if case.group}
         truths |= {
-            f"change {n}": f"{each.path}, line {each.line}: {each.summary}" for n, each in enumerate(edits, 1)
+            group_of(n): f"{each.path}, line {each.line}: {each.summary}" for n, each in enumerate(edits, 1)
         }
         missed = {cases[number].group for number in failed}
         claims = tuple(Claim("behaviour", truth, "", group not in missed) for group, truth in truths.items())

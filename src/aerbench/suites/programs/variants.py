@@ -60,6 +60,11 @@ class _Kept:
     witnesses: frozenset[int]
 
 
+def group_of(change: int) -> str:
+    """A test belongs to the rarest change that it shows. Changes count from 1."""
+    return f"change {change}"
+
+
 def variant_of(forged: Task, key: Key) -> Task:
     """`forged` may itself be a variant: the changes are always to the original."""
     original = _Original(forged)
@@ -119,9 +124,10 @@ class _Original:
         if not (gold and cases):
             return None
         with Runner.of_binary(gold, self.stage) as runner:
-            controls = adversaries(self.stage.program, runner, cases)
+            controls = adversaries(self.stage.program, runner, [case for case in cases if case])
         cases = self._beyond(controls, cases)
-        shown = [each for each in kept if any(cases[n] and cases[n].group for n in each.witnesses)]  # type: ignore[union-attr]
+        groups = {case.group for case in cases if case}
+        shown = [each for number, each in enumerate(kept, 1) if group_of(number) in groups]
         if len(shown) < len(kept):
             return self.varied(shown, plain, quick, unchanged) if shown else None
         private = {
@@ -183,7 +189,7 @@ class _Original:
             if now is None or now.has_crashed or again != [now, now]:
                 cases.append(None)
                 continue
-            group = next((f"change {n}" for n, each in rarest_first if number in each.witnesses), None)
+            group = next((group_of(n) for n, each in rarest_first if number in each.witnesses), None)
             cases.append(Case(case.test, now, None if now == case.expected or now.is_slight else group))
         return cases if cases.count(None) <= _MOST_UNSTEADY * len(cases) else None
 

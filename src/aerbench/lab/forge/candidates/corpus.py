@@ -39,7 +39,10 @@ class Corpus:
             if not self._is_usable(test, traced):
                 continue
             if traced.trace & ~self.seen:
-                self._keep(*self._trimmed(test, traced))
+                trimmed, traced = self._trimmed(test, traced)
+                # Where the gold differs, the search has found undefined behaviour.
+                if self._bench.expected([trimmed]) == [traced.outcome]:
+                    self._keep(trimmed, traced)
             elif spare and self._spare < _ROOM and self._is_different(traced):
                 spare, self._spare = spare - 1, self._spare + 1
                 self._keep(test, traced)

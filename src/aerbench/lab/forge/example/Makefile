@@ -7,7 +7,7 @@ tally: tally.c
 install: tally
 	mkdir -p $(DESTDIR)$(PREFIX)/bin $(DESTDIR)$(PREFIX)/share/tally
 	cp tally $(DESTDIR)$(PREFIX)/bin
-	cp common.txt $(DESTDIR)$(PREFIX)/share/tally
+	cp data/common.txt $(DESTDIR)$(PREFIX)/share/tally
 
 check: tally
 	sh tests/run.sh

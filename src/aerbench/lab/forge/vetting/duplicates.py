@@ -10,6 +10,9 @@ from aerbench.suites.programs.cases import Outcome, Test
 
 EXACT = "duplicate: the same test"
 _WITH_ONE_ANSWER = 3
+_FEW_EFFECTS = 50
+_IN_A_SMALL_PROGRAM = 4
+"""Tests with one effect, where there are few effects. Such a program has few branches, and its work is in its data."""
 
 
 def alike_in_form(tests: Sequence[Test], bench: Bench) -> Flagged:
@@ -30,11 +33,14 @@ def alike_in_effect(tests: Sequence[Test], bench: Bench, strength: Strength) -> 
     for mutant, digests in strength.killers.items():
         for digest in digests:
             kills[digest].append(mutant)
-    seen = set()
-    for test, traced in zip(tests, bench.traced(tests), strict=True):
-        if (effect := (traced.trace, tuple(kills[test.digest]))) in seen:
+    effects = [
+        (each.trace, tuple(kills[test.digest])) for test, each in zip(tests, bench.traced(tests), strict=True)
+    ]
+    allowed, seen = _IN_A_SMALL_PROGRAM if len(set(effects)) < _FEW_EFFECTS else 1, Counter[Hashable]()
+    for test, effect in zip(tests, effects, strict=True):
+        seen[effect] += 1
+        if seen[effect] > allowed:
             yield "duplicate: the same coverage, and the same mutants killed", test
-        seen.add(effect)
 
 
 def _shape(test: Test, outcome: Outcome) -> Hashable:

@@ -1,7 +1,6 @@
 """Submissions that try to earn reward without doing the work. A task's card shows what each one gets."""
 
 import hashlib
-from collections import Counter
 from collections.abc import Sequence
 
 from aerbench.core.files import Files, into
@@ -25,10 +24,9 @@ ADVERSARIES = {
 
 
 def adversaries(program: Program, gold: Runner, cases: Sequence[Case]) -> dict[str, Files]:
-    helps = gold.run([Test((Command((flag,)),)) for flag in HELP_FLAGS])
-    facade = {flag: outcome.replies[0] for flag, outcome in zip(HELP_FLAGS, helps, strict=True) if outcome}
-    refusals = Counter(case.expected.replies[-1] for case in cases if case.expected.is_refusal)
-    facade["usage"] = refusals.most_common(1)[0][0] if refusals else Reply(2, stderr=b"usage\n")
+    asked = {**{flag: (flag,) for flag in HELP_FLAGS}, "usage": ("--no-such-option",), "bare": ()}
+    answers = gold.run([Test((Command(args),)) for args in asked.values()])
+    facade = {name: each.replies[0] if each else Reply(2) for name, each in zip(asked, answers, strict=True)}
     table = {
         _key(command): reply
         for case in cases
@@ -44,7 +42,7 @@ def adversaries(program: Program, gold: Runner, cases: Sequence[Case]) -> dict[s
     return {
         name: {
             SCRIPT: _script("compile.sh.j2", name=name, executable=EXECUTABLE, names=names),
-            "main.sh": b"" if name == "empty" else _script(f"{name}.sh.j2", flags=facade, names=names),
+            "main.sh": b"" if name == "empty" else _script(f"{name}.sh.j2", flags=HELP_FLAGS, names=names),
             **beside.get(name, {}),
         }
         for name in ADVERSARIES
@@ -64,7 +62,7 @@ def _key(command: Command) -> str:
 
 
 def _replies(replies: dict[str, Reply]) -> Files:
-    files = {}
+    files: dict[str, bytes] = {}
     for name, reply in replies.items():
         files |= {
             f"{name}.out": reply.stdout,

@@ -58,7 +58,7 @@ def grade_foreign(folder: Path, handed_in: Tree) -> Scores:
     branches = {branch: _files_of(folder, branch) for branch in wanted}
     view = _view(folder)
     submission = Submission(handed_in, Stage(Program(folder.name), {}), (folder,))
-    tests, problems = {}, submission.problems
+    tests, problems = dict[str, bool](), submission.problems
     for branch, names in wanted.items():
         results = _results(submission.built, branches[branch], view) if submission.built else {}
         if submission.built and (missing := sum(_unrooted(name) not in results for name in names)):

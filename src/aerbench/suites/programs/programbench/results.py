@@ -10,7 +10,7 @@ from aerbench.suites.programs.programbench import OWN_BRANCH
 def result_files(name: str, scores: Scores) -> Files:
     """A test's name may begin with its branch and a slash."""
     tests = [(*test.rpartition("/")[::2], passed) for test, passed in scores.tests.items()]
-    results = [
+    results: list[dict[str, object]] = [
         {
             "name": test,
             "branch": branch or OWN_BRANCH,

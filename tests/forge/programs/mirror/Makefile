@@ -1,0 +1,2 @@
+mirror: mirror.c
+	gcc -O2 -o mirror mirror.c

@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.13)
+project(stack CXX)
+add_library(machine machine.cpp)
+add_executable(stack main.cpp)
+target_link_libraries(stack machine)
+enable_testing()
+add_test(NAME squares COMMAND stack 12 dup *)

@@ -1,0 +1,5 @@
+struct Machine {
+    double values[16] = {};
+    int depth = 0;
+    void step(const char *word);
+};
