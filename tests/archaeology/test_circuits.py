@@ -14,6 +14,7 @@ from aerbench.core.task import Settings
 from aerbench.suites import SUITES
 from aerbench.suites.archaeology.circuit.behaviours import SHARES
 from aerbench.suites.archaeology.circuit.drawing import _Draft, draw_circuitry
+from aerbench.suites.archaeology.circuit.grammar import Grammar
 from aerbench.suites.archaeology.circuit.model import Site
 from aerbench.suites.archaeology.circuit.plays import PLAYS, plays_of
 from aerbench.suites.archaeology.circuit.sizes import SIZES
@@ -79,6 +80,20 @@ def test_state_is_sealed_from_level_4_and_drives_sealed_state_at_level_5():
     top = SUITES["sim"].world(made_task(*TOP)).circuitry
     assert [sealed_drivers(3), sealed_drivers(4)] == [(0, 0), (4, 0)]
     assert sum("counter" in rule.when and rule.do.startswith("shift") for rule in top.rules) >= 16
+
+
+def test_the_brief_says_truly_where_thresholds_lie_and_what_the_tangle_reads():
+    brief, size = SUITES["sim"].family.contract(Settings(5)), SIZES[5]
+    assert "A threshold runs from 2 to one less than that counter's top." in brief
+    assert "push a tangled counter read no untangled one, and no counter pushes an untangled one" in brief
+    for secret in range(20):
+        grammar = Grammar(SITE, size, "", Key.from_secret("brief").stream(secret))
+        for rule in map(grammar.rule, grammar.slots()):
+            tests = re.findall(r"(counter_\d+) \S+ (\d+)", rule.when)
+            assert all(2 <= int(edge) < grammar._ceilings[name] for name, edge in tests)
+            if tests and rule.do.startswith("shift"):
+                pushed = rule.do.split()[0].replace("shift", "counter")
+                assert {pushed, *dict(tests)} <= set(grammar._tangled)
 
 
 def test_the_arrays_agree_with_the_interpreter_on_which_plays_a_rule_changes():

@@ -15,6 +15,7 @@ DICE_FACES = 251
 EDITIONS = 3
 CEILINGS = (4, 6)
 """The least and the greatest that a counter has."""
+LEAST_THRESHOLD = 2
 
 Text = tuple[str, str]
 """A rule's `when` and its `do`."""
@@ -183,7 +184,7 @@ class Grammar:
 
     def _threshold(self, counter: str) -> str:
         """Mostly one that the counter must be moved to meet."""
-        edge = self._stream.between(2, self._ceilings[counter] - 1)
+        edge = self._stream.between(LEAST_THRESHOLD, self._ceilings[counter] - 1)
         is_high = 2 * edge > self._ceilings[counter]
         return f"{counter} >= {edge}" if is_high == self._stream.chance(0.8) else f"{counter} < {edge}"
 
