@@ -36,6 +36,7 @@ def test_a_profile_offers_its_programs_and_no_others_and_its_brief_says_so(tools
             name for name in TRIALS if f"`{name}`" in session.brief.partition("## Your")[2][:200]
         ] == offered[1:]
         assert (BINARY in session.brief) == (not session.shell(f"ls {BINARY}").status) == (tools != "T1")
+        assert ("machine code included" in session.brief) == ("cc" not in offered)
         assert session.meter.actions == 0
 
 
