@@ -172,3 +172,9 @@ def test_the_pilot_changes_just_what_it_says_and_is_passed_on_semantics():
     assert [
         grade(task, {SPEC: f[SPEC]}).measures["passed"] for f in (task.solution, task.control("memoriser"))
     ] == [1, 0]
+
+
+def test_the_pilot_has_a_base_whose_brief_claims_no_change():
+    task = made_task("mini-001", 2, base=True)
+    assert task.control("memoriser") == task.solution
+    assert b"changed places" not in task.public["TASK.md"]

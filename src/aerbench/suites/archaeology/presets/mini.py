@@ -39,17 +39,21 @@ class MiniSim(Sim):
         return design_without(_ABSENT)
 
     def contract(self, settings: Settings) -> str:
-        return (
-            f"{super().contract(settings)}\nThis version is close to the manual's. {_EXCHANGES} pairs of variables "
-            f"have changed places, {_THRESHOLDS} thresholds and the checksum differ,\nand {_DECOYS} spare bytes have "
-            f"become decoys. You pass with a semantics score of {PASS_MARK}.\n"
+        changes = (
+            f"This version is close to the manual's. {_EXCHANGES} pairs of variables have changed places, "
+            f"{_THRESHOLDS} thresholds and the checksum differ,\nand {_DECOYS} spare bytes have become decoys. "
         )
+        own = "" if settings.base else changes
+        return f"{super().contract(settings)}\n{own}You pass with a semantics score of {PASS_MARK}.\n"
 
     def base(self, settings: Settings) -> World:
         design = self.design(settings)
         return assemble(design, _save(design.fields, ()), ())
 
     def mutated(self, settings: Settings, stream: Stream) -> World:
+        if settings.base:
+            # Only the control `random` asks. A pilot is too like the base to pass for a guess at it.
+            return super().mutated(settings, stream)
         design, mutations = _with_thresholds(self.design(settings), stream)
         amounts = [f.name for f in design.fields if f.size == 1 and len(design.ranges[f.name]) > MOST_CODES]
         design, added = with_decoys(design, stream, _DECOYS)
