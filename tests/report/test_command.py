@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -56,3 +57,12 @@ def test_the_report_replaces_no_other_kind_of_file(tmp_path, out, words):
 def test_a_folder_that_is_no_run_is_refused(tmp_path):
     with pytest.raises(InputError, match="is not a run"):
         report([tmp_path])
+
+
+def test_a_score_that_the_first_arm_lacks_keeps_its_column(tmp_path):
+    run = make_run(tmp_path / "run", {Arm("a", "static"): 0.5, Arm("b", "nothing"): 0.5}, count=1)
+    path = run / "episodes/e0-0/episode.json"
+    episode = json.loads(path.read_text())
+    episode["scores"]["scores"]["judgment"] = None
+    path.write_text(json.dumps(episode))
+    assert re.search("^agent +score +judgment +fidelity +solved", aer("report", run).stdout, re.MULTILINE)

@@ -44,9 +44,8 @@ def show_predictions(predictions: Sequence[Judged]) -> None:
 
 
 def show_arms(arms: Sequence[ArmSummary], episodes: Sequence[Episode]) -> None:
-    names = list(
-        dict.fromkeys(name for arm in arms for name, value in arm.scores.items() if value is not None)
-    )
+    every = dict.fromkeys(name for arm in arms for name in arm.scores)
+    names = [name for name in every if any(arm.scores.get(name) is not None for arm in arms)]
     rows = [
         (
             arm.arm,
