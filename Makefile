@@ -30,6 +30,7 @@ benchmarks: install
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/certifying.py
 	$(BIN)/python benchmarks/calls.py
+	$(BIN)/python benchmarks/programs.py
 
 install: .venv/.base
 

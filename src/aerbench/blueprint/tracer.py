@@ -20,6 +20,11 @@ class Tracer(Machine):
             [(name, self._shared[name].var.name) for name in program.writes(index)]
             for index in range(len(program.blueprint.rules))
         ]
+        self._variables = [[variable for _, variable in written] for written in self._written]
+        self._is_cheap = [
+            len(variables) < 8 and all(isinstance(self._space[each], int) for each in variables)
+            for variables in self._variables
+        ]
 
     def apply(
         self,
@@ -52,7 +57,9 @@ class Tracer(Machine):
 
     def _values(self, index: int) -> list[object]:
         """Copying an array is paid for in steps, or a huge one would be copied without end."""
-        values = [self._space[variable] for _, variable in self._written[index]]
+        values = list(map(self._space.__getitem__, self._variables[index]))
+        if self._is_cheap[index]:
+            return values
         for place, value in enumerate(values):
             if not isinstance(value, int):
                 values[place] = value[:]

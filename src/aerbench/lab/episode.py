@@ -43,7 +43,7 @@ def run_episode(job: Job, folder: Path, purse: Purse | None = None) -> Episode:
             while True:
                 with seat.session() as session:
                     try:
-                        outcome, trouble = _play(_agent(job), session, is_later=bool(seat.outcomes))
+                        outcome, trouble = _play(_agent(job), session, is_later=bool(seat.outcomes) and job.task.card.judges_state)
                     except errors.ProviderError as error:
                         return replace(
                             episode, outcome="provider_error", spent=session.spent(), error=str(error)
@@ -94,6 +94,7 @@ def _agent(job: Job) -> Agent:
 
 
 def _play(agent: Agent, session: Session, *, is_later: bool) -> tuple[AgentOutcome, Exception | None]:
+    """A later episode whose work is all in actions isn't begun with none left."""
     if is_later and not session.meter.left("actions"):
         return "budget_spent", None
     try:
