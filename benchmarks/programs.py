@@ -57,7 +57,9 @@ def main(scratch, given=None):
         ours.append(seconds)
         theirs.append(timed(loop)[0])
     graded, bare = statistics.median(ours), statistics.median(theirs)
-    print(f"{TESTS:,} tests: {graded:.2f} s graded, {bare:.2f} s in a shell loop, {graded / bare:.2f} x (goal 2)")
+    print(
+        f"{TESTS:,} tests: {graded:.2f} s graded, {bare:.2f} s in a shell loop, {graded / bare:.2f} x (goal 2)"
+    )
     print(f"Building the submission first took {building:.2f} s.")
 
 

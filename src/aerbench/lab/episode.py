@@ -43,7 +43,9 @@ def run_episode(job: Job, folder: Path, purse: Purse | None = None) -> Episode:
             while True:
                 with seat.session() as session:
                     try:
-                        outcome, trouble = _play(_agent(job), session, is_later=bool(seat.outcomes) and job.task.card.judges_state)
+                        outcome, trouble = _play(
+                            _agent(job), session, is_later=bool(seat.outcomes) and job.task.card.judges_state
+                        )
                     except errors.ProviderError as error:
                         return replace(
                             episode, outcome="provider_error", spent=session.spent(), error=str(error)

@@ -1,5 +1,6 @@
 """Mutated real programs: a secret changes a forged C program, so that reciting its source earns nothing."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -45,6 +46,8 @@ _MOST_SHARE = 0.4
 _MOST_REFUSED = 0.3
 """Of the tests that show a change, the share that may turn into errors."""
 _MOST_UNSTEADY = 0.01
+_GENERATED = re.compile(rb"\W*(auto(matically)?.?)?generated\b", re.IGNORECASE)
+"""A change to a generated table or scanner is seldom one that a user could put into words."""
 _HURRIED = Setting(seconds=2)
 
 
@@ -93,7 +96,11 @@ class _Original:
         self.cases = part_of(task, HiddenTests, _ORIGINAL_TESTS if is_variant else TESTS).cases
         self.source = under(SOURCE, under(_RECITED, task.private) if is_variant else task.solution)
         self.recipe, self.reach = part_of(task, Recipe, RECIPE), part_of(task, Reach, REACH)
-        files = [path for path in self.reach.lines if path.endswith(".c")]
+        files = [
+            path
+            for path in self.reach.lines
+            if path.endswith(".c") and not _GENERATED.match(self.source[path])
+        ]
         if not files:
             raise InputError(f"{self.stage.program.name} isn't written in C, and only C can be mutated.")
         self._edits = [
