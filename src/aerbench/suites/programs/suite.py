@@ -1,6 +1,7 @@
 """Forged tasks as a suite. Its own tasks are variants of one that the user names."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -117,13 +118,15 @@ class Programs:
         with Runner.of_binary(task.secret_file(GOLD), stage, hidden) as gold:
             if gold.run([case.test for case in cases]) != [case.expected for case in cases]:
                 flaws.append("the gold program fails a hidden test")
-        if not all(passes_of(task.solution, cases, stage, hidden)):
-            flaws.append("the perfect submission fails a hidden test")
         counted = [case for case in cases if case.group]
         names = dict.fromkeys(path.split("/")[1] for path in task.private if path.startswith("controls/"))
-        scores = {
-            name: reward(counted, passes_of(task.control(name), counted, stage, hidden)) for name in names
-        }
+        with ThreadPoolExecutor(1) as pool:
+            solution = pool.submit(passes_of, task.solution, cases, stage, hidden)
+            scores = {
+                name: reward(counted, passes_of(task.control(name), counted, stage, hidden)) for name in names
+            }
+        if not all(solution.result()):
+            flaws.append("the perfect submission fails a hidden test")
         flaws += [
             f"the control `{name}` scores {score:.3f}" for name, score in scores.items() if score > FLOOR
         ]

@@ -14,8 +14,8 @@ from aerbench.core.files import Files, into, under
 from aerbench.core.keys import Key, Stream
 from aerbench.core.task import Task
 from aerbench.suites.programs import limits
-from aerbench.suites.programs.adversaries import adversaries, as_controls
-from aerbench.suites.programs.cases import Case, HiddenTests, Outcome
+from aerbench.suites.programs.adversaries import HELP_FLAGS, adversaries, as_controls
+from aerbench.suites.programs.cases import Case, Command, HiddenTests, Outcome, Test
 from aerbench.suites.programs.claims import SINGLES, UNCHANGED
 from aerbench.suites.programs.edits import Edit, applied, edits_of
 from aerbench.suites.programs.grading import passes_of
@@ -103,6 +103,10 @@ class _Original:
         ]
         if not files:
             raise InputError(f"{self.stage.program.name} isn't written in C, and only C can be mutated.")
+        with Runner.of_binary(task.private.get(UNCHANGED) or task.secret_file(GOLD), self.stage) as runner:
+            self._helps = {
+                each.output for each in runner.run([Test((Command((flag,)),)) for flag in HELP_FLAGS]) if each
+            }
         self._edits = [
             edit for path in files for edit in edits_of(path, self.source[path]) if edit.kind != "operator"
         ]
@@ -178,11 +182,17 @@ class _Original:
                         return frozenset()
                     if outcome != self.cases[number].expected:
                         changed[number] = outcome
-                if all(each.is_slight or each.is_refusal for each in changed.values()):
+                if not any(
+                    self._is_work(now) and self._is_work(self.cases[n].expected) for n, now in changed.items()
+                ):
                     return frozenset()
         refused = sum(now.is_refusal > self.cases[n].expected.is_refusal for n, now in changed.items())
         behaves = len(changed) <= _MOST_SHARE * len(self.cases) and refused <= _MOST_REFUSED * len(changed)
         return frozenset(changed if behaves else ())
+
+    def _is_work(self, outcome: Outcome) -> bool:
+        """A change that shows only in help or in errors could be copied without being understood."""
+        return not (outcome.is_slight or outcome.is_refusal or outcome.output in self._helps)
 
     def _recorded(self, gold: bytes, twin: bytes, kept: Sequence[_Kept]) -> list[Case | None] | None:
         """Where the optimised build and the other differ, a change has brought undefined behaviour."""

@@ -20,6 +20,7 @@ class Events(KeyedFamily):
     keyboard = KEYBOARD
     cue = "Its *cue* is the `signal`, whether or not an event fires."
     gauges = ("Drovers", "Pilgrims", "Soldiers", "Players", "Carters", "Gentry")
+    sweep_actions = 100
 
     def base_part(self, level: int) -> Part:
         return base_script(level).part()
