@@ -109,3 +109,9 @@ def test_an_agent_that_is_cut_off_at_half_time_goes_on_and_is_not_out_of_budget(
         Job(sim_task(0), Arm("t", command=line, reset="notes", budget=BudgetChange(seconds=3))), tmp_path
     )
     assert (episode.outcome, episode.spent.seconds >= 1.5) == ("gave_up", True)
+
+
+def test_an_agent_with_no_actions_left_may_still_write_up_after_a_reset(tmp_path):
+    arm = Arm("test", agent="random", reset="notes", budget=BudgetChange(actions=0))
+    run_episode(Job(quickly_graded(sim_task(0)), arm), tmp_path)
+    assert any((tmp_path / "submission").iterdir())

@@ -1,8 +1,11 @@
+import shutil
+from pathlib import Path
+
 import pytest
 
 from aerbench.core.environment import REFUSED
 from aerbench.core.errors import BenchError
-from aerbench.core.sandbox import View
+from aerbench.core.sandbox import Start, View
 
 SURVEY = "stat -c '%n %a' . /tmp /dev/shm; find . /tmp /dev/shm -mindepth 1; set -- /proc/[0-9]*; echo $#"
 
@@ -95,3 +98,27 @@ def test_two_thousand_fixed_files_take_none_of_the_disk_or_the_result(make, fold
     sandbox = make(View(fixed=fixed), disk_bytes=2**20)
     result = sandbox.run(["cp", f"{folder}1999", "out"], {}, seconds=60)
     assert result.files == {"out": b"x" * 16_000}
+
+
+@pytest.mark.parametrize("files", [{}, {"in": b"kept"}])
+def test_a_run_starts_with_its_input_its_variables_and_its_folder_and_the_next_has_none(sandbox, files):
+    script = ["bash", "-c", 'wc -c; echo "$PWD $HOME $MINE"; echo out > out; echo beyond > /workspace/beyond']
+    start = Start(bytes(2**20), {"HOME": "/home", "MINE": "a=b"}, "a folder")
+    result = sandbox.run(script, files, seconds=60, start=start)
+    assert (result.stdout, result.files) == (
+        b"1048576\n/workspace/a folder /home a=b\n",
+        {**files, "out": b"out\n"},
+    )
+    assert sandbox.run(script, {}, seconds=60).stdout == b"0\n/workspace /tmp \n"
+
+
+def test_a_sealed_program_runs_and_cant_read_itself(make):
+    cat = Path(shutil.which("cat")).read_bytes()
+    sandbox = make(View(fixed={"open": cat, "sealed": cat}, sealed=("sealed",)))
+    assert sandbox.run(["./sealed", "open"], {}, seconds=60).stdout.startswith(b"\x7fELF")
+    assert not sandbox.run(["./sealed", "sealed", "/proc/self/exe"], {}, seconds=60).stdout
+    assert not sandbox.exec("chmod +r sealed; cat sealed", seconds=60).stdout
+
+
+def test_make_can_start_a_program(sandbox):
+    assert sandbox.run(["make", "-s"], {"Makefile": b"all:\n\tuname\n"}, seconds=60).stdout == b"Linux\n"
