@@ -14,6 +14,7 @@ _ROOM = 900
 """For tests that reach no new block, and only take another path or give another answer."""
 _PER_PATH = 4
 _TRIMS = 4
+_SHORT_BYTES = 60
 
 
 class Corpus:
@@ -94,6 +95,12 @@ def _smaller(test: Test) -> Iterator[Test]:
     def with_last(command: Command) -> Test:
         return replace(test, commands=(*earlier, command))
 
+    if earlier:
+        yield from (replace(test, commands=some) for some in (tuple(earlier), test.commands[1:], (last,)))
+    for name in [name for name, data in test.files.items() if len(data) > _SHORT_BYTES][:1]:
+        data = test.files[name]
+        for half in (data[: len(data) // 2], data[len(data) // 2 :]):
+            yield replace(test, files={**test.files, name: half})
     for at in range(min(len(last.args), 8)):
         yield with_last(replace(last, args=last.args[:at] + last.args[at + 1 :]))
     for name in list(test.files)[:3]:

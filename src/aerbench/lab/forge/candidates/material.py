@@ -27,9 +27,13 @@ class Material:
         data = {
             path: contents
             for path, contents in bench.source.items()
-            if (is_aside(path) or "data/" in path) and not (language_of(path) or path.endswith(_SCRIPTS))
+            if (is_aside(path) or "data/" in path) and not path.endswith(_SCRIPTS)
         }
-        data = dict(islice({**bench.build.installed, **data}.items(), _MOST_FILES))
+        # Code comes last: it is usually a test's own, and only now and then the program's input.
+        ranked = sorted(
+            {**bench.build.installed, **data}.items(), key=lambda pair: bool(language_of(pair[0]))
+        )
+        data = dict(ranked[:_MOST_FILES])
         self.usual: list[bytes] = [
             text.encode() for text in yaml.safe_load((files(__package__) / "inputs.yaml").read_bytes())
         ]

@@ -48,7 +48,7 @@ class _Changer:
     def __init__(self, bench: Bench, material: Material, corpus: Corpus, draw: random.Random) -> None:
         self.draw = draw
         self._manual, self._variables = bench.manual, bench.program.variables
-        self._material, self._corpus = material, corpus
+        self._material, self._corpus, self._expected = material, corpus, bench.expected
         self._rewrite = Rewriter(material, draw)
         self._values = {option: self._manual.values_near(option) or ["1"] for option in self._manual.options}
         ways: dict[Callable[[Test], Test], int] = {
@@ -135,9 +135,14 @@ class _Changer:
     def _follow(self, test: Test) -> Test:
         """A second command in the same folder, which may read what the first wrote."""
         other = self.draw.choice(self._corpus.fruitful or [test])
-        if len(test.commands) == _MOST_COMMANDS or not test.files:
+        (outcome,) = self._expected([test]) if test.files else (None,)
+        if len(test.commands) == _MOST_COMMANDS or not (outcome and outcome.written):
             return self._new_input(test)
-        return Test((*test.commands, other.commands[-1]), {**other.files, **test.files})
+        args = tuple(
+            self.draw.choice(list(outcome.written)) if arg in other.files else arg
+            for arg in other.commands[-1].args
+        )
+        return Test((*test.commands, replace(other.commands[-1], args=args)), {**other.files, **test.files})
 
     def _set_variable(self, test: Test) -> Test:
         name = self.draw.choice(self._variables)

@@ -48,7 +48,7 @@ def _with_more(work: Work, seeds: Sequence[Test], seed: int) -> tuple[Test, ...]
     material, corpus = Material(bench, seeds), Corpus(bench, seeds)
     work.terms.tell("trying its options, and searching for new coverage")
     try_options(bench, material, corpus)
-    search(bench, material, corpus, bench.choices.search_runs, seed)
+    search(bench, material, corpus, bench.choices.search_runs // (1 + seed), seed)
     return (*seeds, *pared(corpus.found, bench))
 
 
@@ -68,6 +68,9 @@ def _judge(work: Work) -> list[Finding]:
 
     for check in (weak, unfair, unsteady, alike_in_form):
         sift(check)
+    may_search = not (_has_searched_again(work) or "tests" in work.draft.approved)
+    if may_search and (thin := _thinness(work, tests)):
+        return findings or thin
     if not {test.digest for test in tests} <= set(work.draft.strength.tried):
         work.terms.tell(f"trying {len(tests):,} tests on mutants of the source")
         work.draft = replace(work.draft, strength=strength_of(tests, bench))
@@ -108,6 +111,16 @@ def _shortfalls(work: Work, tests: Sequence[Test]) -> list[Finding]:
                 True,
             )
         ]
+    return _thinness(work, tests)
+
+
+def _has_searched_again(work: Work) -> bool:
+    return any(
+        each.criterion == THIN and report.repair for report in work.draft.history for each in report.findings
+    )
+
+
+def _thinness(work: Work, tests: Sequence[Test]) -> list[Finding]:
     coverage = work.bench.blocks.share(each.trace for each in work.bench.traced(tests))
     if coverage < LEAST_COVERAGE:
         remedy = "Add examples to its docs or to `tests` in forge.yaml, or approve it as it is."
@@ -120,10 +133,10 @@ def _shortfalls(work: Work, tests: Sequence[Test]) -> list[Finding]:
 
 
 def _repair(work: Work, findings: Sequence[Finding]) -> Repair | None:
-    """A thin suite gets one more search."""
+    """A thin suite gets one more search, of half the length."""
     if findings[0].criterion != THIN:
         return without_tests(work, findings)
-    if sum(each.criterion == THIN for report in work.draft.history for each in report.findings) > 1:
+    if _has_searched_again(work):
         return None
     before = work.draft.tests or ()
     tests = _with_more(work, before, 1)
