@@ -44,6 +44,18 @@ def answers_under(root: Path) -> Iterator[Path]:
                 yield Path(place, name)
 
 
+@contextmanager
+def sole_use(own: Path) -> Iterator[None]:
+    """Of the folder that holds `own`."""
+    with (own / "lock").open("w") as lock:
+        try:
+            # Unlike flock, this lock isn't passed on to the workers, so it ends with the driver.
+            fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except (BlockingIOError, PermissionError):
+            raise InputError(f"another aer is working in {own.parent}. Wait for it, or end it.") from None
+        yield
+
+
 def seal(episode: Episode, work: Path) -> None:
     """Writes the episode's last file. From then on no kill can make it run again."""
     sync_tree(work)
@@ -75,12 +87,7 @@ class RunFolder:
             raise InputError(f"{self.path} already holds something. Choose a new or empty folder for --out.")
         self.path.mkdir(parents=True, exist_ok=True)
         self.private.mkdir(mode=0o700, exist_ok=True)
-        with (self.private / "lock").open("w") as lock:
-            try:
-                # Unlike flock, this lock isn't passed on to the workers, so it ends with the driver.
-                fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except (BlockingIOError, PermissionError):
-                raise InputError(f"another aer is working in {self.path}. Wait for it, or end it.") from None
+        with sole_use(self.private):
             yield
 
     def _holds_something_else(self) -> bool:

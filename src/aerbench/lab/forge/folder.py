@@ -1,6 +1,5 @@
 """A task's folder while it is forged: the draft, the desk that a person edits, and at last the two halves."""
 
-import fcntl
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -15,6 +14,7 @@ from aerbench.core.task import FORGE, Task, is_task
 from aerbench.lab.forge.card import CARD, ForgeCard
 from aerbench.lab.forge.desk import desk_of
 from aerbench.lab.forge.draft import Draft
+from aerbench.lab.run_folder import sole_use
 from aerbench.suites.programs.halves import ROOM
 
 PAGE = "card.html"
@@ -37,11 +37,7 @@ class ForgeFolder:
             raise InputError(f"{self.path} already holds something. Choose a new or empty folder for --out.")
         self.path.mkdir(parents=True, exist_ok=True)
         self.own.mkdir(mode=0o700, exist_ok=True)
-        with (self.own / "lock").open("w") as lock:
-            try:
-                fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except (BlockingIOError, PermissionError):
-                raise InputError(f"another aer is working in {self.path}. Wait for it, or end it.") from None
+        with sole_use(self.own):
             yield
 
     def draft(self) -> Draft | None:

@@ -4,7 +4,6 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
-from itertools import islice
 
 import yaml
 
