@@ -53,6 +53,8 @@ def forge(
     if is_task(Path(source)):
         return _varied(Path(source), folder, key if mutate else None, terms)
     name, files = read_source(str(source), folder.path)
+    if mutate and not any(path.endswith(".c") for path in files):
+        raise InputError(f"{source} isn't written in C, and only C can be mutated. Leave out --mutate.")
     choices = Path(config).read_bytes() if config else files.get(CHOICES, b"")
     read_choices(choices, str(config or Path(source, CHOICES)))
     fresh = Draft(name=name, source=files, choices=choices, variant_key=key.material if mutate else None)

@@ -26,7 +26,7 @@ RECIPE = "recipe.json"
 REACH = "reach.json"
 BUDGET = Budget(seconds=6 * 3600, tokens=100_000_000, cpu_seconds=6 * 3600, actions=20_000)
 ROOM = TreeLimits(entries=20_000, depth=32, file_bytes=2**26, total_bytes=2**28)
-SETTINGS = Settings(level=0)
+SETTINGS = Settings()
 
 
 @dataclass(frozen=True)

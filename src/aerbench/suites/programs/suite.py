@@ -34,7 +34,7 @@ from aerbench.suites.programs.variants import CHANGES, Changes, group_of, varian
 @dataclass(frozen=True)
 class Programs:
     summary: str = "real programs to rebuild: fresh variants of a forged task, which --forged names"
-    levels: Sequence[int] = (0, 2)
+    levels: Sequence[int] = (SETTINGS.level,)
 
     def settled(self, settings: Settings) -> Settings:
         source = settings.option("forged")
