@@ -12,6 +12,7 @@ from aerbench.core.errors import InputError
 from aerbench.core.files import read_tree, write_tree
 from aerbench.lab.forge.choices import read_choices
 from aerbench.lab.forge.manual import Manual
+from aerbench.lab.forge.stages.clean_room import _leaks
 from aerbench.lab.forge.work import Terms
 from aerbench.lab.run_folder import answers_under
 from aerbench.suites.programs import halves
@@ -96,6 +97,13 @@ def test_no_planted_fault_is_left_in_the_task():
     assert [test.inputs for test in tests].count([b"again\n"]) <= 1
     assert "docs/internals.txt" not in task.public
     assert "rev" in halves.Stage.of(task).program.equivalents
+
+
+@pytest.mark.parametrize("margin", [b"    12\t", b"> ", b"+", b"mirror.c:12: "])
+def test_source_is_found_in_a_listing_with_a_margin(margin):
+    code = (PROGRAMS / "mirror/mirror.c").read_bytes()
+    public = {"docs/tour.md": b"".join(margin + line for line in code.splitlines(keepends=True))}
+    assert dict(_leaks(public, {"mirror.c": code})) == {"docs/tour.md": "holds the code of mirror.c"}
 
 
 def test_a_finished_forge_only_shows_its_card_and_no_sandbox_shows_its_draft():

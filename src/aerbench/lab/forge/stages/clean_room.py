@@ -19,6 +19,7 @@ from aerbench.suites.programs.running import EXECUTABLE
 LEAK = "a file gives the source or the tests away"
 EQUIVALENT = "something installed does the same job"
 _TELLING_LINE = 12
+_MARGIN = 40
 _LEAKED_LINES = 30
 _LEAKED_SHARE = 0.5
 _CODE_LINE = re.compile(rb".*[;{}]$")
@@ -52,8 +53,9 @@ def _judge(work: Work) -> list[Finding]:
 
 def _leaks(public: Files, source: Files) -> Iterator[tuple[str, str]]:
     code = {path: _telling_lines(data) for path, data in code_of(source).items() if not is_aside(path)}
+    known = set[bytes]().union(*code.values())
     for path, data in public.items():
-        lines = _telling_lines(data)
+        lines = _endings(data, known)
         quoted = (
             name
             for name, own in code.items()
@@ -70,6 +72,11 @@ def _leaks(public: Files, source: Files) -> Iterator[tuple[str, str]]:
 def _telling_lines(data: bytes) -> set[bytes]:
     lines = (b"".join(line.split()) for line in data.splitlines())
     return {line for line in lines if len(line) >= _TELLING_LINE and _CODE_LINE.match(line)}
+
+
+def _endings(data: bytes, known: set[bytes]) -> set[bytes]:
+    """The known lines that it holds. A listing may put a number, a quote mark or a diff's sign before each."""
+    return {line[at:] for line in _telling_lines(data) for at in range(_MARGIN) if line[at:] in known}
 
 
 def _exposures(gold: bytes) -> Iterator[Finding]:
