@@ -142,6 +142,9 @@ def test_a_library_is_rejected(tmp_path):
     ("recipe", "reason"),
     [
         ("gcc -o mirror absent.c", "it doesn't build"),
+        ("ls absent", "it doesn't build. ls: cannot access"),
+        ("curl() {{ return 7; }}; curl -s 127.0.0.1:{port}", "its build wants the network"),
+        ("cp mirror.c '{folder}'/copy", "its build writes outside its folder"),
         ("sleep 999", "its build doesn't end"),
         (
             "python3 -c 'import socket; socket.create_connection((\"127.0.0.1\", {port}))'",
@@ -169,6 +172,7 @@ def test_a_bad_build_ends_in_a_verdict_and_leaves_the_source_alone(tmp_path, rec
         card = forge(source, out=tmp_path / "task")
     assert not card.accepted
     assert card.reasons[0].startswith(reason), card.reasons
+    assert not card.caught
     assert read_tree(source) == before
     assert not (tmp_path / "task/task.json").exists()
 

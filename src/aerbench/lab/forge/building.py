@@ -25,14 +25,16 @@ _NO_DATA = re.compile(
     r"(s?bin|include|man|doc|info)/|lib[^/]*/(.*\.(a|la|pc|cmake)$|.*\.so)"
     r"|(share|etc)/(man|doc|info|bash.completion[^/]*|zsh|fish|locale|applications|icons|licenses|pkgconfig|cmake|vim)/"
 )
+_MAKE_GIVES_UP = r"g?make\S*: \*\*\* .*Error \d"
 _CAUSES = {
     "its build wants the network": (
         r"(could not|couldn't|unable to) resolve|network is unreachable|name resolution|name or service not known"
-        r"|failed to download|you're using offline mode|couldn't connect|connection refused|failed to connect",
+        r"|failed to download|you're using offline mode|couldn't connect|connection refused|failed to connect"
+        rf"|\b(curl|wget) (?=.*\n{_MAKE_GIVES_UP})",
         "Put what it downloads into the repository",
     ),
     "its build writes outside its folder": (
-        "read-only file system",
+        rf"read-only file system|cannot (create|touch|open output)[a-z ]* \W?(?!{WORKSPACE}/)/",
         f"Give a `build` line in {CHOICES} that stays inside",
     ),
     "its build needs a program that this machine lacks": (r"(command )?not found$", "Install it"),
@@ -93,7 +95,8 @@ def _failure(result: Result, log: str, choices: Choices) -> Finding:
     for criterion, (words, remedy) in _CAUSES.items():
         if found := re.search(rf"^.*({words}).*$", log, re.IGNORECASE | re.MULTILINE):
             return Finding(criterion, f"{found[0].strip()[:200]}. {remedy}.", True)
-    found = re.search(r"^.*\berror\b.*$", log, re.IGNORECASE | re.MULTILINE)
+    # Make's own line gives only a status. The cause, or the command that was silent, comes before it.
+    found = re.search(rf"^(.*\berror\b.*|.+(?=\n{_MAKE_GIVES_UP}))$", log, re.IGNORECASE | re.MULTILINE)
     said = (
         f"it hit the {result.stopped} limit"
         if result.stopped

@@ -45,9 +45,10 @@ class ForgeCard:
 
 
 def card_so_far(draft: Draft) -> ForgeCard:
-    caught = Counter[str]()
+    caught, standing = Counter[str](), {each.criterion for each in draft.findings}
     for finding in (each for report in draft.history if report.repair for each in report.findings):
-        caught[finding.criterion] += finding.count or len(finding.subjects) or 1
+        if finding.subjects or finding.count or finding.criterion not in standing:
+            caught[finding.criterion] += finding.count or len(finding.subjects) or 1
     return ForgeCard(
         name=draft.name,
         accepted=draft.verdict == "accepted",
