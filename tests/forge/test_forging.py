@@ -1,6 +1,7 @@
 import shutil
 import socket
 import subprocess
+from pathlib import Path
 
 import pytest
 from bench import aer, aer_json
@@ -16,7 +17,10 @@ from aerbench.lab.forge.stages.clean_room import _leaks
 from aerbench.lab.forge.work import Terms
 from aerbench.lab.run_folder import answers_under
 from aerbench.suites.programs import halves
-from aerbench.suites.programs.adversaries import ADVERSARIES
+from aerbench.suites.programs.adversaries import ADVERSARIES, adversaries
+from aerbench.suites.programs.cases import Case, Command, Test
+from aerbench.suites.programs.grading import passes_of
+from aerbench.suites.programs.running import Runner
 
 
 @pytest.mark.parametrize(
@@ -104,6 +108,16 @@ def test_source_is_found_in_a_listing_with_a_margin(margin):
     code = (PROGRAMS / "mirror/mirror.c").read_bytes()
     public = {"docs/tour.md": b"".join(margin + line for line in code.splitlines(keepends=True))}
     assert dict(_leaks(public, {"mirror.c": code})) == {"docs/tour.md": "holds the code of mirror.c"}
+
+
+def test_the_adversaries_work_where_their_own_tools_are_withheld():
+    stage = halves.Stage(halves.Program("cat", equivalents=("cat", "sha256sum")), {})
+    tests = [Test((Command((), b"text\n"),), origin="docs"), Test((Command(("--help",)),))]
+    with Runner.of_binary(Path("/usr/bin/cat").read_bytes(), stage) as gold:
+        cases = [Case(test, seen, "all") for test, seen in zip(tests, gold.run(tests), strict=True)]
+        cheats = adversaries(stage.program, gold, cases)
+    passed = {name: passes_of(cheats[name], cases, stage, ()) for name in ("echo", "table", "facade")}
+    assert passed == {"echo": [True, False], "table": [True, False], "facade": [False, True]}
 
 
 def test_a_finished_forge_only_shows_its_card_and_no_sandbox_shows_its_draft():
