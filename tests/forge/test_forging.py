@@ -150,6 +150,17 @@ def test_a_library_is_rejected(tmp_path):
     assert done.returncode == 1
     assert "rejected" in done.stdout
     assert "A library can't be forged" in done.stdout
+    with pytest.raises(InputError, match="a task that is rejected"):
+        forge(tmp_path / "task", out=tmp_path / "variant", mutate=True)
+
+
+def test_what_cannot_be_mutated_as_asked_is_refused_before_any_work(tmp_path):
+    with pytest.raises(InputError, match="only C can be mutated"):
+        forge(PROGRAMS / "stack", out=tmp_path / "task", mutate=True)
+    assert not (tmp_path / "task").exists()
+    (tmp_path / "task.json").touch()
+    with pytest.raises(InputError, match="--config can't change it"):
+        forge(tmp_path, out=tmp_path / "task", mutate=True, config=PROGRAMS / "mirror/forge.yaml")
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ from aerbench.lab.forge.criteria import Criterion, read_criteria, save_criterion
 from aerbench.lab.forge.draft import Draft, Round
 from aerbench.lab.forge.fetching import read_source, with_crates
 from aerbench.lab.forge.folder import PAGE, ForgeFolder
+from aerbench.lab.forge.repository import code_of
 from aerbench.lab.forge.work import Terms
 from aerbench.lab.study import Arm
 from aerbench.report.html.forge_card import render_card
@@ -51,8 +52,14 @@ def forge(
         raise InputError("--secret decides how a program is mutated. Add --mutate, or leave it out.")
     folder, key = ForgeFolder(Path(out)), Key.from_secret(secret or fresh_secret()).child("variant")
     if is_task(Path(source)):
+        if config:
+            raise InputError(f"{source} is already forged, so --config can't change it. Leave it out.")
         return _varied(Path(source), folder, key if mutate else None, terms)
+    if draft := ForgeFolder(Path(source)).draft():
+        raise InputError(f"{source} is a task that is {draft.verdict}. `aer review` shows where it stands.")
     name, files = read_source(str(source), folder.path)
+    if mutate and code_of(files) and not any(path.endswith(".c") for path in code_of(files)):
+        raise InputError(f"{name} isn't written in C, and only C can be mutated. Leave out --mutate.")
     choices = Path(config).read_bytes() if config else files.get(CHOICES, b"")
     read_choices(choices, str(config or Path(source, CHOICES)))
     fresh = Draft(name=name, source=files, choices=choices, variant_key=key.material if mutate else None)
