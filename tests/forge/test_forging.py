@@ -18,7 +18,8 @@ from aerbench.lab.forge.work import Terms
 from aerbench.lab.run_folder import answers_under
 from aerbench.suites.programs import halves
 from aerbench.suites.programs.adversaries import ADVERSARIES, adversaries
-from aerbench.suites.programs.cases import Case, Command, Test
+from aerbench.suites.programs.cases import Case, Command
+from aerbench.suites.programs.cases import Test as Experiment
 from aerbench.suites.programs.grading import passes_of
 from aerbench.suites.programs.running import Runner
 
@@ -112,7 +113,7 @@ def test_source_is_found_in_a_listing_with_a_margin(margin):
 
 def test_the_adversaries_work_where_their_own_tools_are_withheld():
     stage = halves.Stage(halves.Program("cat", equivalents=("cat", "sha256sum")), {})
-    tests = [Test((Command((), b"text\n"),), origin="docs"), Test((Command(("--help",)),))]
+    tests = [Experiment((Command((), b"text\n"),), origin="docs"), Experiment((Command(("--help",)),))]
     with Runner.of_binary(Path("/usr/bin/cat").read_bytes(), stage) as gold:
         cases = [Case(test, seen, "all") for test, seen in zip(tests, gold.run(tests), strict=True)]
         cheats = adversaries(stage.program, gold, cases)
