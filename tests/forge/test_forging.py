@@ -1,6 +1,7 @@
 import shutil
 import socket
 import subprocess
+from pathlib import Path
 
 import pytest
 from bench import aer, aer_json
@@ -12,10 +13,15 @@ from aerbench.core.errors import InputError
 from aerbench.core.files import read_tree, write_tree
 from aerbench.lab.forge.choices import read_choices
 from aerbench.lab.forge.manual import Manual
+from aerbench.lab.forge.stages.clean_room import _leaks
 from aerbench.lab.forge.work import Terms
 from aerbench.lab.run_folder import answers_under
 from aerbench.suites.programs import halves
-from aerbench.suites.programs.adversaries import ADVERSARIES
+from aerbench.suites.programs.adversaries import ADVERSARIES, adversaries
+from aerbench.suites.programs.cases import Case, Command
+from aerbench.suites.programs.cases import Test as Experiment
+from aerbench.suites.programs.grading import passes_of
+from aerbench.suites.programs.running import Runner
 
 
 @pytest.mark.parametrize(
@@ -98,6 +104,23 @@ def test_no_planted_fault_is_left_in_the_task():
     assert "rev" in halves.Stage.of(task).program.equivalents
 
 
+@pytest.mark.parametrize("margin", [b"    12\t", b"> ", b"+", b"mirror.c:12: "])
+def test_source_is_found_in_a_listing_with_a_margin(margin):
+    code = (PROGRAMS / "mirror/mirror.c").read_bytes()
+    public = {"docs/tour.md": b"".join(margin + line for line in code.splitlines(keepends=True))}
+    assert dict(_leaks(public, {"mirror.c": code})) == {"docs/tour.md": "holds the code of mirror.c"}
+
+
+def test_the_adversaries_work_where_their_own_tools_are_withheld():
+    stage = halves.Stage(halves.Program("cat", equivalents=("cat", "sha256sum")), {})
+    tests = [Experiment((Command((), b"text\n"),), origin="docs"), Experiment((Command(("--help",)),))]
+    with Runner.of_binary(Path("/usr/bin/cat").read_bytes(), stage) as gold:
+        cases = [Case(test, seen, "all") for test, seen in zip(tests, gold.run(tests), strict=True)]
+        cheats = adversaries(stage.program, gold, cases)
+    passed = {name: passes_of(cheats[name], cases, stage, ()) for name in ("echo", "table", "facade")}
+    assert passed == {"echo": [True, False], "table": [True, False], "facade": [False, True]}
+
+
 def test_a_finished_forge_only_shows_its_card_and_no_sandbox_shows_its_draft():
     folder, card = forged("tally")
     shown = aer_json("forge", folder.with_name("tally"), "--out", folder)
@@ -128,12 +151,26 @@ def test_a_library_is_rejected(tmp_path):
     assert done.returncode == 1
     assert "rejected" in done.stdout
     assert "A library can't be forged" in done.stdout
+    with pytest.raises(InputError, match="a task that is rejected"):
+        forge(tmp_path / "task", out=tmp_path / "variant", mutate=True)
+
+
+def test_what_cannot_be_mutated_as_asked_is_refused_before_any_work(tmp_path):
+    with pytest.raises(InputError, match="only C can be mutated"):
+        forge(PROGRAMS / "stack", out=tmp_path / "task", mutate=True)
+    assert not (tmp_path / "task").exists()
+    (tmp_path / "task.json").touch()
+    with pytest.raises(InputError, match="--config can't change it"):
+        forge(tmp_path, out=tmp_path / "task", mutate=True, config=PROGRAMS / "mirror/forge.yaml")
 
 
 @pytest.mark.parametrize(
     ("recipe", "reason"),
     [
         ("gcc -o mirror absent.c", "it doesn't build"),
+        ("ls absent", "it doesn't build. ls: cannot access"),
+        ("curl() {{ return 7; }}; curl -s 127.0.0.1:{port}", "its build wants the network"),
+        ("cp mirror.c '{folder}'/copy", "its build writes outside its folder"),
         ("sleep 999", "its build doesn't end"),
         (
             "python3 -c 'import socket; socket.create_connection((\"127.0.0.1\", {port}))'",
@@ -161,6 +198,7 @@ def test_a_bad_build_ends_in_a_verdict_and_leaves_the_source_alone(tmp_path, rec
         card = forge(source, out=tmp_path / "task")
     assert not card.accepted
     assert card.reasons[0].startswith(reason), card.reasons
+    assert not card.caught
     assert read_tree(source) == before
     assert not (tmp_path / "task/task.json").exists()
 
