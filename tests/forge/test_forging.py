@@ -14,11 +14,12 @@ from aerbench.core.files import read_tree, write_tree
 from aerbench.lab.forge.choices import read_choices
 from aerbench.lab.forge.manual import Manual
 from aerbench.lab.forge.stages.clean_room import _leaks
+from aerbench.lab.forge.vetting.fairness import volunteered
 from aerbench.lab.forge.work import Terms
 from aerbench.lab.run_folder import answers_under
 from aerbench.suites.programs import halves
 from aerbench.suites.programs.adversaries import ADVERSARIES, adversaries
-from aerbench.suites.programs.cases import Case, Command
+from aerbench.suites.programs.cases import Case, Command, Outcome, Reply
 from aerbench.suites.programs.cases import Test as Experiment
 from aerbench.suites.programs.grading import passes_of
 from aerbench.suites.programs.running import Runner
@@ -86,6 +87,12 @@ def test_each_planted_fault_is_caught_and_repaired(criterion, evidence):
         repaired
     )
     assert card.accepted
+
+
+def test_a_word_that_the_program_writes_by_itself_is_no_magic_word():
+    tests = [Experiment((Command(("pack",), stdin),)) for stdin in (b"plain", b"XYZZY")]
+    outcomes = [Outcome((Reply(0, stdout),)) for stdout in (b"\1SIGN89\0plain", b"xyzzy")]
+    assert volunteered(tests, outcomes) == {b"sign89"}
 
 
 def test_no_planted_fault_is_left_in_the_task():

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from aerbench.lab.forge.bench import Bench
 from aerbench.lab.forge.vetting import Flagged
-from aerbench.suites.programs.cases import Test
+from aerbench.suites.programs.cases import Outcome, Test
 
 _WORD = re.compile(rb"[A-Za-z][\w-]{3,}")
 _LETTERS = b"abcdefghijklmnopqrstuvwxyz"
@@ -20,15 +20,26 @@ def unfair(tests: Sequence[Test], bench: Bench) -> Flagged:
     told = b" ".join(
         [bench.manual.text.encode(), *map(str.encode, bench.build.installed), *bench.build.installed.values()]
     )
-    known = {word.lower() for word in _WORD.findall(told)} | _PLAIN
+    outcomes = bench.expected(tests)
+    known = {word.lower() for word in _WORD.findall(told)} | _PLAIN | volunteered(tests, outcomes)
     secrets = {word for word in bench.literals if _WORD.fullmatch(word) and word.lower() not in known}
-    for test, outcome in zip(tests, bench.expected(tests), strict=True):
+    for test, outcome in zip(tests, outcomes, strict=True):
         if outcome and not outcome.is_refusal and not all(map(bench.manual.tells_of, test.args)):
             yield "unfair: it uses an option that the docs don't name", test
         elif any(
             _is_magic(word, test, bench) for word in sorted(secrets.intersection(_words(test)))[:_MOST_WORDS]
         ):
             yield "unfair: it needs a magic word", test
+
+
+def volunteered(tests: Sequence[Test], outcomes: Sequence[Outcome | None]) -> set[bytes]:
+    """Words that the program writes without being given them, such as its own format's signature."""
+    found: set[bytes] = set()
+    for test, outcome in zip(tests, outcomes, strict=True):
+        given = b" ".join([*map(str.encode, test.args), *test.inputs]).lower()
+        written = set(_WORD.findall(outcome.output.lower())) if outcome else set()
+        found |= {word for word in written - found if word not in given}
+    return found
 
 
 def _words(test: Test) -> Iterator[bytes]:
