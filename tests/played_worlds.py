@@ -32,7 +32,7 @@ class Folder:
     def write(self, files):
         self.files.update(files)
 
-    def read(self, folder):
+    def read(self, folder, limits=None):
         return Tree(under(folder, self.files))
 
     def cpu_seconds(self):
