@@ -4,7 +4,6 @@ import tempfile
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import count
 from pathlib import Path
 
 from aerbench.agents import agent_named
@@ -16,6 +15,7 @@ from aerbench.core.files import Tree, under
 from aerbench.core.keys import Key
 from aerbench.core.model import ModelSpec
 from aerbench.core.scores import Record
+from aerbench.core.seeds import call_seeds, trial_seed
 from aerbench.core.session import Session
 from aerbench.core.task import Settings
 from aerbench.core.transform import AS_RELEASED
@@ -52,7 +52,7 @@ def world_task(family, secret=0, level=2, **options):
 def play(task, rung="g3", faults="careful", transform=AS_RELEASED):
     """The scores, and the ledger's events."""
     suite, spec = SUITES["worlds"], ModelSpec(f"scripted/{faults}")
-    meter, folder, seeds = Meter(task.card.budget), Folder(), count()
+    meter, folder, seeds = Meter(task.card.budget), Folder(), call_seeds(trial_seed(task.card.id, 0))
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, "ledger.jsonl")
         with closing(ledger.Ledger(path)) as events, closing(transform.wrap(suite.open(task, 0))) as world:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from aerbench.agents.command import ProgramAgent
 from aerbench.agents.control import ControlAgent
-from aerbench.agents.runtimes import RUNGS, Runtime, rung
+from aerbench.agents.harness_files import agent_of
+from aerbench.agents.runtimes import HARNESSES, Runtime, shipped
 from aerbench.agents.shell import ShellAgent
 from aerbench.core.errors import InputError
 from aerbench.core.files import Files
@@ -28,14 +29,18 @@ def _control(answer: Files, _: ModelSpec | None) -> Agent:
 
 
 def _shell(_: Files, model: ModelSpec | None) -> Agent:
-    return ShellAgent(context_window(model) if model else None)
+    return ShellAgent(_context(model))
 
 
-def _rung(name: str) -> BuiltIn:
+def _context(model: ModelSpec | None) -> int | None:
+    return context_window(model) if model else None
+
+
+def _harness(name: str) -> BuiltIn:
     def make(_: Files, model: ModelSpec | None) -> Agent:
-        return Runtime(rung(name), context_window(model) if model else None)
+        return Runtime(shipped(name), _context(model))
 
-    return BuiltIn(rung(name).summary, make, needs_model=True)
+    return BuiltIn(shipped(name).summary, make, needs_model=True)
 
 
 AGENTS = {
@@ -47,11 +52,16 @@ AGENTS = {
         "reads the manual and the samples, and takes no action", lambda *_: ProgramAgent("static")
     ),
     "investigator": BuiltIn("experiments, with no model", lambda *_: ProgramAgent("investigator")),
-    **{name: _rung(name) for name in RUNGS},
+    **{name: _harness(name) for name in HARNESSES},
 }
 
 
-def agent_named(name: str) -> BuiltIn:
+def agent_named(name: str, harness: str | None = None) -> BuiltIn:
+    """`harness` is the text of a user's file, which then defines it."""
+    if harness is not None:
+        return BuiltIn(name, lambda _, model: agent_of(harness, _context(model)), needs_model=True)
     if name not in AGENTS:
-        raise InputError(f"unknown agent {name!r}. Choose from {', '.join(AGENTS)}, or give --agent-cmd.")
+        raise InputError(
+            f"unknown agent {name!r}. Choose from {', '.join(AGENTS)}, or give a harness's file or --agent-cmd."
+        )
     return AGENTS[name]

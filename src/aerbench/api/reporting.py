@@ -8,6 +8,7 @@ from pathlib import Path
 from aerbench.core.errors import InputError
 from aerbench.core.files import write_durably
 from aerbench.lab.job import Episode
+from aerbench.lab.ladder.analysis import Runtimes
 from aerbench.lab.predictions import Judged
 from aerbench.lab.records import read_run
 from aerbench.lab.summary import ArmSummary
@@ -43,6 +44,7 @@ class Report:
     arms: Sequence[ArmSummary]
     verdicts: Sequence[Verdict]
     predictions: Sequence[Judged]
+    runtimes: Runtimes
     research: Research
     return_curves: Sequence[ReturnCurve]
     episodes: Sequence[Episode]
@@ -70,6 +72,7 @@ def report(runs: Sequence[str | PathLike[str]], out: str | PathLike[str] | None 
         arms=[entrant.summary for entrant in entrants],
         verdicts=findings.verdicts,
         predictions=findings.predictions,
+        runtimes=findings.runtimes,
         research=research([entrant.arm for entrant in entrants]),
         return_curves=return_curves([entrant.arm for entrant in entrants]),
         episodes=[episode for entrant in entrants for episode in entrant.arm.episodes],

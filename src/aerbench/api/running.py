@@ -1,11 +1,13 @@
 """`aer run`: a study with an arm for each agent."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from os import PathLike
 from pathlib import Path
 
 from aerbench.agents import agent_named
+from aerbench.agents.harness_files import names_a_file, read_harness_file
 from aerbench.core.budget import BudgetChange
 from aerbench.core.conditions import USUAL, Conditions
 from aerbench.core.errors import InputError
@@ -30,10 +32,10 @@ def arms_of(
 ) -> list[Arm]:
     """An agent that takes a model gets an arm for each model."""
     limits = budget or BudgetChange()
-    seats = [
-        (Arm(name, agent=name, budget=limits), agent_named(name).needs_model)
-        for name in dict.fromkeys(agents)
-    ]
+    named = [_arm(name, limits) for name in dict.fromkeys(agents)]
+    if repeated := [name for name, count in Counter(arm.name for arm in named).items() if count > 1]:
+        raise InputError(f"two agents are called {repeated[0]!r}. Give the file another name.")
+    seats = [(arm, agent_named(arm.name, arm.harness).needs_model) for arm in named]
     if command is not None:
         paths = tuple(Path(path).absolute() for path in mounts)
         seats.append((Arm("command", command=command, mounts=paths, budget=limits), True))
@@ -54,6 +56,13 @@ def arms_of(
             )
             check_definition(arms[-1])
     return arms
+
+
+def _arm(agent: str, limits: BudgetChange) -> Arm:
+    if not names_a_file(agent):
+        return Arm(agent, agent=agent, budget=limits)
+    file = read_harness_file(Path(agent))
+    return Arm(file.name, agent=file.name, harness=file.text, budget=limits)
 
 
 def plan_run(

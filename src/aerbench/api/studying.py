@@ -3,27 +3,33 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from os import PathLike
 from pathlib import Path
 
 from aerbench.api.options import check_options
 from aerbench.api.reporting import REPORT, write_report
 from aerbench.core import stored
+from aerbench.core.budget import Budget
 from aerbench.core.errors import InputError
 from aerbench.core.files import write_durably
 from aerbench.core.sandbox import View
-from aerbench.core.task import read_card
+from aerbench.core.task import Settings, read_card
 from aerbench.lab.arms import check_model
 from aerbench.lab.job import Episode
+from aerbench.lab.ladder.analysis import Runtimes
 from aerbench.lab.predictions import Judged
 from aerbench.lab.progress import Progress, unseen
 from aerbench.lab.run_folder import RunFolder
 from aerbench.lab.runner import Plan, run_plan
+from aerbench.lab.study import Study
 from aerbench.lab.study_choices import Choices
 from aerbench.lab.study_file import read_study
 from aerbench.lab.summary import ArmSummary
+from aerbench.lab.tasks import in_turn
 from aerbench.lab.verdicts import ALPHA, Verdict
 from aerbench.lab.verdicts_file import VERDICTS, StoredVerdicts
+from aerbench.models.pricing import priced
 from aerbench.report.html.findings import find
 from aerbench.sandbox import open_sandbox
 from aerbench.sandbox.toolkits import require_tools
@@ -44,6 +50,7 @@ class Run:
     arms: Sequence[ArmSummary]
     verdicts: Sequence[Verdict]
     predictions: Sequence[Judged]
+    runtimes: Runtimes
     episodes: Sequence[Episode]
 
 
@@ -58,6 +65,9 @@ class Forecast:
     """In dollars. None where no model is used, or one has no limit on its cost."""
     smallest_effect: float
     """What a paired comparison finds 8 times in 10, if the tasks' differences have a variance of 1/9."""
+    expected_tokens: int | None
+    """From the study's `tokens_a_trial`."""
+    expected_cost: float | None
 
 
 def plan_study(
@@ -82,12 +92,26 @@ def _require_conditions(plan: Plan) -> None:
         require_tools(conditions.tools)
 
 
+def _budgets(suite: str, settings: Settings, count: int) -> list[Budget]:
+    of = cache(suite_named(suite).budget)
+    return [of(in_turn(settings, place)) for place in range(count)]
+
+
+def _price(study: Study, tokens: int | None) -> float | None:
+    """Nearly all of a tool loop's tokens are input. A thousand are priced, since a long request may cost more."""
+    models = {arm.model for arm in study.arms if arm.model}
+    if not tokens or len(models) != 1:
+        return None
+    cost = priced(models.pop(), input_tokens=1000, output_tokens=0).cost
+    return None if cost is None else round(cost * tokens / 1000, 2)
+
+
 def forecast(plan: Plan) -> Forecast:
     _require_conditions(plan)
     study, ceiling, costs = plan.study, 0, []
     for arm in (arm for arm in study.arms if arm.model):
         if study.suite:
-            budgets = [suite_named(study.suite).budget(arm.settings)] * study.count
+            budgets = _budgets(study.suite, arm.settings, study.count)
         else:
             budgets = [read_card(folder).budget for folder in plan.task_folders]
         budgets *= 2 if arm.transfer else 1
@@ -96,6 +120,7 @@ def forecast(plan: Plan) -> Forecast:
     dollars = study.trials * sum(math.inf if cost is None else cost for cost in costs)
     dollars = dollars if plan.max_cost is None else min(dollars, plan.max_cost)
     effect = smallest_effect(study.count, alpha=ALPHA / max(1, len(study.comparisons)))
+    expected = plan.tokens_a_trial and plan.tokens_a_trial * study.count * study.trials
     return Forecast(
         [arm.name for arm in study.arms],
         study.count,
@@ -104,6 +129,8 @@ def forecast(plan: Plan) -> Forecast:
         ceiling,
         dollars if costs and math.isfinite(dollars) else None,
         round(min(effect, 1), 4),
+        expected,
+        _price(study, expected),
     )
 
 
@@ -122,7 +149,10 @@ def carry_out(plan: Plan, out: str | PathLike[str], progress: Progress = unseen)
         record = finished.record
         findings = find([record])
         verdicts = StoredVerdicts(
-            tuple(findings.verdicts), finished.decided_early, tuple(findings.predictions)
+            tuple(findings.verdicts),
+            finished.decided_early,
+            tuple(findings.predictions),
+            tuple(findings.runtimes.hypotheses),
         )
         write_durably(folder.path / VERDICTS, stored.dump(verdicts))
         write_report(findings, folder.path / REPORT)
@@ -138,5 +168,6 @@ def carry_out(plan: Plan, out: str | PathLike[str], progress: Progress = unseen)
         arms=[entrant.summary for entrant in findings.entrants.values()],
         verdicts=findings.verdicts,
         predictions=findings.predictions,
+        runtimes=findings.runtimes,
         episodes=record.episodes,
     )

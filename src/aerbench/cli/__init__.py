@@ -20,6 +20,7 @@ from aerbench.cli import (
     report,
     reveal,
     review,
+    router,
     run,
     stats,
     study,
@@ -39,6 +40,7 @@ app.command("run")(run.command)
 app.command("study")(study.command)
 app.command("stats")(stats.command)
 app.command("report")(report.command)
+app.command("router")(router.command)
 app.command("replay")(replay.command)
 app.command("reveal")(reveal.command)
 app.command("generate")(generate.command)

@@ -21,6 +21,7 @@ _RESUME = "Finished episodes are kept. Give the same command again to resume."
 
 def launch(plan: "Plan", out: Path | None, *, dry_run: bool, as_json: bool) -> None:
     from aerbench.api.studying import carry_out, forecast
+    from aerbench.report.ladder_text import show_runtimes
     from aerbench.report.run_text import show_predictions, show_run
     from aerbench.report.terminal import progress_bar, say
 
@@ -45,6 +46,7 @@ def launch(plan: "Plan", out: Path | None, *, dry_run: bool, as_json: bool) -> N
             say(f"{plan.study.name}: instrument check", "bold")
         show_run(done.arms, done.episodes, done.verdicts)
         show_predictions(done.predictions)
+        show_runtimes(done.runtimes)
         if done.decided_early:
             say("The study stopped early: its comparisons were decided.")
         if done.repeatable:
@@ -68,5 +70,10 @@ def _show_forecast(found: "Forecast") -> None:
     dollars = "" if found.cost_ceiling is None else f" and ${found.cost_ceiling:,.2f}"
     say(f"{counted(found.episodes, 'episode')}: {' x '.join(grid)}.")
     say(f"Arms: {', '.join(found.arms)}")
+    if found.expected_tokens:
+        priced = (
+            "" if found.expected_cost is None else f", or ${found.expected_cost:,.0f} as input with no cache"
+        )
+        say(f"Expect about {found.expected_tokens:,} tokens{priced}, going by the scripted model.")
     say(f"At most {found.token_ceiling:,} tokens{dollars}, plus the last call of each episode.")
     say(f"The smallest difference found 8 times in 10, at a variance of 1/9: {found.smallest_effect:.3f}")

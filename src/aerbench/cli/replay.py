@@ -1,19 +1,26 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit
+from typer import Argument, Exit, Option
 
 from aerbench.cli.options import AsJson, print_json
 
 
 def command(
-    run: Annotated[Path, Argument(metavar="RUN", help="A run's folder.")], as_json: AsJson = False
+    run: Annotated[Path, Argument(metavar="RUN", help="A run's folder.")],
+    steps: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE", help="For worlds: also writes each call, with the truth about it, as JSON Lines."
+        ),
+    ] = None,
+    as_json: AsJson = False,
 ) -> None:
     """Check a run: its ledgers, its actions and its grades."""
     from aerbench.api.replaying import replay
     from aerbench.report.terminal import progress_bar, say
 
-    found = replay(run, progress=progress_bar)
+    found = replay(run, steps=steps, progress=progress_bar)
     if as_json:
         print_json(found)
     else:

@@ -16,6 +16,7 @@ def command(
 ) -> None:
     """Write one HTML file on one run or several."""
     from aerbench.api.reporting import report
+    from aerbench.report.ladder_text import show_runtimes
     from aerbench.report.run_text import show_predictions, show_run
     from aerbench.report.terminal import say
 
@@ -25,6 +26,7 @@ def command(
         return
     show_run(found.arms, found.episodes, found.verdicts)
     show_predictions(found.predictions)
+    show_runtimes(found.runtimes)
     if not found.verdicts:
         say(found.headline, "bold")
     for standing in (standing for board in found.leaderboards for standing in board):

@@ -21,7 +21,8 @@ def command(
     *,
     out: Annotated[Path | None, Option(metavar="RUN", help="A new folder, or the one to resume.")] = None,
     agent: Annotated[
-        list[str] | None, Option(metavar="NAME", help="A built-in agent. Repeat it for more.")
+        list[str] | None,
+        Option(metavar="NAME", help="A built-in agent, or a harness's file. Repeat it for more."),
     ] = None,
     agent_cmd: Annotated[
         str | None,

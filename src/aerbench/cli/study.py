@@ -15,7 +15,7 @@ def command(
     ],
     out: Annotated[Path | None, Option(metavar="RUN", help="A new folder, or the one to resume.")] = None,
     model: Annotated[
-        str | None, Option(metavar="PROVIDER/NAME", help="Takes the place of the study's built-in stand-ins.")
+        str | None, Option(metavar="PROVIDER/NAME", help="Takes the place of the study's model or stand-ins.")
     ] = None,
     agent: Annotated[
         str | None, Option(metavar="NAME", help="The model's harness.  [default: shell]")
@@ -38,6 +38,7 @@ def command(
         int | None, Option(min=1, metavar="N", help="Episodes of each arm on each task.")
     ] = None,
     budget: Annotated[BudgetName | None, Option(help="30 minutes, 4 hours or 24 hours.")] = None,
+    small: Annotated[bool, Option("--small", help="The study's small preset.")] = False,
     secret: Secret = None,
     jobs: Jobs = None,
     max_run_cost: MaxRunCost = None,
@@ -45,12 +46,13 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Run a study: arms, trials, sweeps and planned comparisons."""
+    from aerbench.agents.harness_files import names_a_file
     from aerbench.api.studying import plan_study
     from aerbench.lab.study_choices import Choices
 
     subject = _given(
         model=model,
-        agent=agent,
+        agent=str(Path(agent).absolute()) if agent and names_a_file(agent) else agent,
         command=agent_cmd,
         mounts=mount and [path.absolute() for path in mount],
         base_url=base_url,
@@ -62,7 +64,11 @@ def command(
         price=price_of(price),
     )
     choices = Choices(
-        subject=subject, tasks=_given(suite=suite, count=count, level=level), trials=trials, budget=budget
+        subject=subject,
+        tasks=_given(suite=suite, count=count, level=level),
+        trials=trials,
+        budget=budget,
+        small=small,
     )
     launch(
         plan_study(source, secret=secret, jobs=jobs, max_cost=max_run_cost, choices=choices),

@@ -17,6 +17,8 @@ from aerbench.core.errors import AerError
 FORMAT = 1
 NEXT_EPISODE = "next_episode"
 """The kind of event that stands between two episodes of a series."""
+STEP = "step"
+INTERVENTION = "intervention"
 Event = Mapping[str, Any]
 _ENDING = b',"hash":"%s"}\n'
 _ENDING_BYTES = len(_ENDING % bytes(64))
@@ -66,6 +68,10 @@ class Ledger:
     @property
     def head(self) -> str:
         return self._head.decode()
+
+    @property
+    def events(self) -> int:
+        return self._count
 
     def positions(self, kind: str, *, whole_series: bool = False) -> list[int]:
         """Of the events of one kind that the present episode has written."""

@@ -13,7 +13,7 @@ from aerbench.core.environment import Arguments, Environment, Observation, Tool
 from aerbench.core.errors import BudgetSpent, InputError
 from aerbench.core.evidence import Evidence
 from aerbench.core.files import Files, Tree, TreeLimits
-from aerbench.core.ledger import NEXT_EPISODE, Event, Ledger, store_output
+from aerbench.core.ledger import NEXT_EPISODE, STEP, Event, Ledger, store_output
 from aerbench.core.model import BilledRefusal, Interrupted, Message, Model, Purse, Reply, Usage
 from aerbench.core.sandbox import Result, Sandbox
 from aerbench.core.scores import AgentOutcome, Record
@@ -197,6 +197,10 @@ class Session:
 
     def note(self, text: str) -> None:
         self._record("note", {"text": text})
+
+    def declare(self, step: Event) -> None:
+        """What a runtime says of the turn that it has just made."""
+        self._record(STEP, step)
 
     def submission(self) -> Tree:
         return self._workspace.read(SUBMISSION, self._room)

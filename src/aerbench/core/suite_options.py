@@ -15,7 +15,11 @@ class SuiteOption:
 
 
 SUITE_OPTIONS = {
-    "family": SuiteOption(str, "NAME", "For worlds: what they ask. For versions and clone: the program."),
+    "family": SuiteOption(
+        str,
+        "NAME",
+        "For worlds: what they ask. For versions and clone: the program. Several, with commas, take turns.",
+    ),
     "domain": SuiteOption(str, "NAME", "For worlds: the kind of work.  [default: any]"),
     "horizon": SuiteOption(int, "N", "For worlds: about how many calls the work takes."),
     "series": SuiteOption(int, "N", "For worlds: how many linked episodes."),

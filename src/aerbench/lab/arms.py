@@ -3,6 +3,7 @@
 import os
 
 from aerbench.agents import agent_named
+from aerbench.agents.runtimes import HARNESSES
 from aerbench.core.errors import InputError
 from aerbench.core.model import ModelSpec
 from aerbench.lab.study import Arm
@@ -20,16 +21,18 @@ def check_definition(arm: Arm) -> None:
         raise InputError(f"arm {arm.name!r} needs either an agent or a command.")
     if arm.command is not None and not arm.command.strip():
         raise InputError("--agent-cmd is empty. Give the shell line that starts your agent.")
-    if arm.agent is not None and agent_named(arm.agent).needs_model != (arm.model is not None):
+    if arm.agent is not None and agent_named(arm.agent, arm.harness).needs_model != (arm.model is not None):
         remedy = (
             "uses no model. Leave the model out" if arm.model else "needs a model. Add --model PROVIDER/NAME"
         )
         raise InputError(f"the agent {arm.agent} {remedy}.")
-    if not arm.has_shell and (arm.agent is None or agent_named(arm.agent).needs_shell):
+    if not arm.has_shell and (arm.agent is None or agent_named(arm.agent, arm.harness).needs_shell):
         raise InputError(
             f"the tool profile {arm.tools} has no shell, which {arm.agent or 'an outside agent'} runs in. "
             "Leave out --tools or, on a program to rebuild, give --agent shell with a model."
         )
+    if arm.forks and not (arm.agent in HARNESSES or arm.harness):
+        raise InputError(f"`forks` sets a runtime's intention, and arm {arm.name!r} has none. Leave it out.")
     require_transforms(arm.transforms)
     if arm.model:
         check_price(arm.model)

@@ -50,15 +50,17 @@ def last_checkpoint(folder: Path) -> Checkpoint | None:
     return Checkpoint(stored.load(Mark, mark, name=str(folder / _FILE)), archive)
 
 
-def write_checkpoint(folder: Path, spent: Spent, ledger_bytes: int, workspace: Files) -> None:
-    """One from which an agent starts afresh, on these files."""
+def write_checkpoint(
+    folder: Path, spent: Spent, ledger_bytes: int, workspace: Files, state: object = None
+) -> None:
+    """One on these files. With no `state`, the agent starts afresh."""
     archive = io.BytesIO()
     with tarfile.open(fileobj=archive, mode="w") as tar:
         for name, data in workspace.items():
             member = tarfile.TarInfo(name)
             member.size, member.mode = len(data), 0o755 if is_native(data) else 0o644
             tar.addfile(member, io.BytesIO(data))
-    _write(folder, Mark(spent, ledger_bytes, "null"), archive.getvalue())
+    _write(folder, Mark(spent, ledger_bytes, to_json(state).decode()), archive.getvalue())
 
 
 def _write(folder: Path, mark: Mark, archive: bytes) -> None:

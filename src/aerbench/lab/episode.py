@@ -9,6 +9,7 @@ from pathlib import Path
 
 from aerbench.agents import agent_named
 from aerbench.agents.command import CommandAgent
+from aerbench.agents.runtimes import Runtime
 from aerbench.core import errors
 from aerbench.core.files import write_tree
 from aerbench.core.machine import cores
@@ -18,6 +19,7 @@ from aerbench.core.scores import AgentOutcome
 from aerbench.core.session import Session
 from aerbench.core.task import SUBMISSION
 from aerbench.lab.checkpoint import drop_checkpoint
+from aerbench.lab.interventions import Interventions
 from aerbench.lab.job import Episode, Job
 from aerbench.lab.seat import open_seat
 from aerbench.suites import suite_named
@@ -40,12 +42,15 @@ def run_episode(job: Job, folder: Path, purse: Purse | None = None) -> Episode:
     session, failure = None, None
     try:
         with open_seat(job, folder, purse) as seat:
+            can_fork = job.arm.forks and job.task.card.judges_state
+            interventions = Interventions(job, seat, purse) if can_fork else None
             while True:
                 with seat.session() as session:
                     try:
-                        outcome, trouble = _play(
-                            _agent(job), session, is_later=bool(seat.outcomes) and job.task.card.judges_state
-                        )
+                        agent, is_later = _agent(job), bool(seat.outcomes) and job.task.card.judges_state
+                        outcome, trouble = _play(agent, session, is_later=is_later)
+                        if interventions and isinstance(agent, Runtime):
+                            interventions.make(agent, session)
                     except errors.ProviderError as error:
                         return replace(
                             episode, outcome="provider_error", spent=session.spent(), error=str(error)
@@ -92,7 +97,7 @@ def _agent(job: Job) -> Agent:
     arm = job.arm
     if arm.agent is None:
         return CommandAgent(arm.command or "")
-    return agent_named(arm.agent).make(job.task.control(arm.agent), arm.model)
+    return agent_named(arm.agent, arm.harness).make(job.task.control(arm.agent), arm.model)
 
 
 def _play(agent: Agent, session: Session, *, is_later: bool) -> tuple[AgentOutcome, Exception | None]:

@@ -11,7 +11,7 @@ from aerbench.core.budget import Meter, Spent
 from aerbench.core.errors import InputError
 from aerbench.core.files import Files
 from aerbench.core.ledger import NEXT_EPISODE, Event, read_ledger
-from aerbench.core.model import Usage
+from aerbench.core.model import Purse, Usage
 from aerbench.core.snapshots import SNAPSHOTS
 from aerbench.lab.checkpoint import write_checkpoint
 from aerbench.lab.job import Job
@@ -20,10 +20,20 @@ from aerbench.lab.seat import Seat, open_seat, workspace_files
 
 
 @contextmanager
-def fork(job: Job, source: Path, events: int, folder: Path, carry: Files | None = None) -> Iterator[Seat]:
+def fork(
+    job: Job,
+    source: Path,
+    events: int,
+    folder: Path,
+    carry: Files | None = None,
+    *,
+    state: object = None,
+    purse: Purse | None = None,
+) -> Iterator[Seat]:
     """A seat whose environment, budget and ledger are as after the first `events` of the ledger `source`.
 
     A ledger holds no workspace, so the agent must have used tools alone, and the caller gives any `carry`.
+    With `state`, the agent goes on as from a checkpoint that holds it.
     """
     kept = list(islice(read_ledger(source), events))
     _check(job, kept, events)
@@ -35,8 +45,8 @@ def fork(job: Job, source: Path, events: int, folder: Path, carry: Files | None 
     if source.with_name(SNAPSHOTS).is_dir():
         shutil.copytree(source.with_name(SNAPSHOTS), folder / SNAPSHOTS)
     episode = sum(event["kind"] == NEXT_EPISODE for event in kept)
-    write_checkpoint(folder, _spent(job, kept), len(text), workspace_files(job, episode, carry or {}))
-    with open_seat(job, folder) as seat:
+    write_checkpoint(folder, _spent(job, kept), len(text), workspace_files(job, episode, carry or {}), state)
+    with open_seat(job, folder, purse) as seat:
         yield seat
 
 

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from statistics import fmean
 
 import numpy as np
 
-from aerbench.lab.job import Episode
+from aerbench.lab.by_task import values_by_place
 from aerbench.lab.records import ArmRecord
 from aerbench.lab.study import Prediction, Study, Test
 from aerbench.lab.verdicts import ALPHA
@@ -115,16 +115,4 @@ def _result(holds: bool, fails: bool) -> str:
 
 
 def _by_place(arm: ArmRecord, measure: str) -> dict[int, float]:
-    """By the task's place, so that arms on other tasks, as base and mutated are, can be set side by side too."""
-    values = defaultdict(list)
-    for episode in arm.episodes:
-        if (value := _value(episode, measure)) is not None:
-            values[episode.place].append(value)
-    return {place: fmean(each) for place, each in values.items()}
-
-
-def _value(episode: Episode, measure: str) -> float | None:
-    if not (episode.scores and episode.spent):
-        return None
-    scores = episode.scores
-    return {"score": scores.score, **asdict(episode.spent), **scores.scores, **scores.measures}.get(measure)
+    return {place: fmean(each) for place, each in values_by_place(arm, measure).items()}

@@ -26,6 +26,7 @@ from aerbench.lab.stopping import EarlyStop
 from aerbench.lab.study import Study
 from aerbench.lab.tasks import draws_of, make_tasks
 from aerbench.models import open_model
+from aerbench.models.scripted.faults import is_scripted
 
 WAITING_JOBS = 8
 """How many episodes wait on a model at once, unless told otherwise."""
@@ -42,6 +43,8 @@ class Plan:
     """Folders besides the run's own that hold truths."""
     jobs: int | None = None
     max_cost: float | None = None
+    tokens_a_trial: int | None = None
+    """What the study's file expects one trial of one task to take, over all the arms."""
 
 
 @dataclass(frozen=True)
@@ -82,7 +85,10 @@ class _Runner:
         self.spending = Spending(run.private / "spending", plan.max_cost)
         self.early = EarlyStop(self.study, self.record)
         self.stopped: str | None = None
-        self.has_models = any(arm.model for arm in self.study.arms)
+        # The scripted model computes and never waits, so it wants processes, unless its cost is to be counted.
+        self.has_models = any(
+            arm.model and not (is_scripted(arm.model) and arm.model.price is None) for arm in self.study.arms
+        )
 
     def record(self) -> RunRecord:
         return in_order(self.folder.path, self.card, list(self.episodes.values()))

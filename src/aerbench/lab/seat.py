@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import asdict, replace
 from functools import partial
@@ -65,6 +65,8 @@ class Seat:
     def __init__(self, job: Job, folder: Path, environment: Environment, purse: Purse | None) -> None:
         self.outcomes: list[AgentOutcome] = []
         """Of the episodes that are over."""
+        self.watch: Callable[[Callable[[], object]], None] = lambda _: None
+        """Is given the agent's state between its turns."""
         self._job, self._folder, self._environment, self._purse = job, folder, environment, purse
         self._checkpoint = checkpoint = last_checkpoint(folder)
         self.resumed = checkpoint is not None
@@ -73,7 +75,7 @@ class Seat:
         self._carry: Files = {}
         self._before = Spent()
         """What the episodes that are over have spent."""
-        self._ledger = self._open_ledger()
+        self.ledger = self._open_ledger()
 
     @property
     def is_last(self) -> bool:
@@ -84,7 +86,7 @@ class Seat:
         if not self.resumed:
             return
         started, calls = self._meter.seconds, 0
-        for event in ledger.read_ledger(self._ledger.path):
+        for event in ledger.read_ledger(self.ledger.path):
             calls += event["kind"] == "model"
             if event["kind"] == ledger.NEXT_EPISODE:
                 self.outcomes.append(event["outcome"])
@@ -98,7 +100,7 @@ class Seat:
     def session(self) -> Iterator[Session]:
         job, arm, started = self._job, self._job.arm, self._meter.seconds
         card, commands = job.staged.card, command_names(self._environment.tools, check=arm.check)
-        evidence = Evidence(self._ledger, whole_series=card.handover.keeps_evidence)
+        evidence = Evidence(self.ledger, whole_series=card.handover.keeps_evidence)
         self._meter.budget = limits_of(job.budget, card, len(self.outcomes), self._before)
         with ExitStack() as stack:
             view = self._view(commands)
@@ -110,11 +112,11 @@ class Seat:
                 workspace=workspace,
                 meter=self._meter,
                 evidence=evidence,
-                ledger=self._ledger,
+                ledger=self.ledger,
                 model=open_model(arm.model) if arm.model and arm.agent else None,
                 purse=self._purse,
                 seeds=self._seeds,
-                keep=lambda state: checkpointer.keep(session, state),
+                keep=lambda state: self._keep(checkpointer, session, state),
                 restored=json.loads(self._checkpoint.mark.state) if self._checkpoint else None,
                 judges_state=job.task.card.judges_state,
                 camera=self._camera(workspace),
@@ -142,6 +144,10 @@ class Seat:
             self._meter.excuse(self._meter.seconds - started)
             yield session
 
+    def _keep(self, checkpointer: Checkpointer, session: Session, state: Callable[[], object]) -> None:
+        self.watch(state)
+        checkpointer.keep(session, state)
+
     def move_on(self, session: Session, outcome: AgentOutcome) -> None:
         """Ends an episode that isn't the last. A kill from now on costs only the next one."""
         outcome, self._carry = session.hand_over(outcome, self._job.staged.card.handover)
@@ -153,11 +159,11 @@ class Seat:
         write_checkpoint(self._folder, *session.position(), files)
 
     def close(self) -> None:
-        self._ledger.close()
+        self.ledger.close()
 
     def _camera(self, workspace: Sandbox) -> Camera:
-        earlier = [*map(self._ledger.event_at, self._ledger.positions(SNAPSHOT))] if self._checkpoint else []
-        return Camera(self._ledger.path, partial(workspace.read, SUBMISSION), earlier)
+        earlier = [*map(self.ledger.event_at, self.ledger.positions(SNAPSHOT))] if self._checkpoint else []
+        return Camera(self.ledger.path, partial(workspace.read, SUBMISSION), earlier)
 
     def _open_ledger(self) -> ledger.Ledger:
         job, path = self._job, self._folder / LEDGER

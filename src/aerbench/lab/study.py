@@ -1,5 +1,6 @@
 """What a run is: tasks, arms, trials and the comparisons that were planned."""
 
+import hashlib
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -10,6 +11,7 @@ from aerbench.core.conditions import CONDITION_NAMES, Conditions
 from aerbench.core.errors import InputError
 from aerbench.core.model import ModelSpec
 from aerbench.core.task import Settings
+from aerbench.lab.ladder.claims import Claim
 
 _NOT_DECODING = ("name", "base_url", "price", "logprobs")
 CONDITIONS = ("agent", "model", "decoding", "budget", "tasks", "protocol", *CONDITION_NAMES, "version")
@@ -28,6 +30,16 @@ class Arm(Conditions):
     budget: BudgetChange = field(default_factory=BudgetChange)
     settings: Settings = field(default_factory=Settings)
     transforms: tuple[str, ...] = ()
+    harness: str | None = None
+    """What a user's file says, where that defines the agent."""
+    forks: int = 0
+    """How many forks sample each intention, for J_I."""
+
+    @property
+    def agent_in_words(self) -> str:
+        if self.harness is not None:
+            return f"{self.agent} #{hashlib.sha256(self.harness.encode()).hexdigest()[:12]}"
+        return self.agent or f"command: {self.command}"
 
     @property
     def shareable(self) -> "Arm":
@@ -92,6 +104,7 @@ class Study:
     trials: int = 1
     comparisons: tuple[Planned, ...] = ()
     predictions: tuple[Prediction, ...] = ()
+    claims: tuple[Claim, ...] = ()
     stop_early: bool = False
     pass_at: float = 1.0
 
@@ -119,7 +132,7 @@ class Study:
         level += f" scale {arm.settings.scale}" * (arm.settings.scale > 1)
         level += "".join(f", {name} {value}" for name, value in arm.settings.options)
         return {
-            "agent": arm.agent or f"command: {arm.command}",
+            "agent": arm.agent_in_words,
             "model": arm.model.name if arm.model else "none",
             "decoding": _listed(decoding, but=_NOT_DECODING) if arm.model else "none",
             "budget": _listed(asdict(arm.budget)) or "the task's own",

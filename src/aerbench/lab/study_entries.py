@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -17,6 +18,8 @@ from pydantic import (
 )
 from pydantic_core import PydanticCustomError
 
+from aerbench.agents import agent_named
+from aerbench.agents.harness_files import names_a_file, read_harness_file
 from aerbench.core.budget import BudgetChange, BudgetName
 from aerbench.core.conditions import CONDITION_NAMES, Conditions
 from aerbench.core.errors import InputError
@@ -35,6 +38,7 @@ _CASED = BeforeValidator(
     )
 )
 """Profiles are in capitals, and words are not."""
+_LOWER_BUT_A_FILE = AfterValidator(lambda name: name if names_a_file(name) else name.strip().lower())
 Word = Annotated[str, _LOWER]
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Count = Annotated[int, Field(ge=1)]
@@ -86,6 +90,11 @@ class TasksEntry(_SuiteOptions):
     base: bool = False
     scale: int = 1
 
+    @field_validator("family", mode="before", check_fields=False)
+    @classmethod
+    def _from_list(cls, value: object) -> object:
+        return ",".join(map(str, value)) if isinstance(value, list) else value
+
     @property
     def settings(self) -> Settings:
         options = self.model_dump(include=set(SUITE_OPTIONS))
@@ -98,7 +107,7 @@ class TasksEntry(_SuiteOptions):
 
 class ArmEntry(_Conditions):
     name: str | None = None
-    agent: Word | None = None
+    agent: Annotated[str, _LOWER_BUT_A_FILE] | None = None
     command: str | None = None
     stand_in: Word | None = None
     mounts: Annotated[list[Path], _AS_LIST] = []
@@ -113,22 +122,32 @@ class ArmEntry(_Conditions):
     logprobs: bool = False
     budget: BudgetEntry = BudgetEntry()
     transforms: Annotated[list[Word], _AS_LIST] = []
+    forks: Annotated[int, Field(ge=0, le=100)] = 0
 
     @property
     def label(self) -> str:
-        return self.name or self.agent or self.stand_in or "command"
+        return self.name or (self.agent and Path(self.agent).stem) or self.stand_in or "command"
+
+    @property
+    def lacks_a_model(self) -> bool:
+        if self.model or not self.agent:
+            return False
+        return names_a_file(self.agent) or agent_named(self.agent).needs_model
 
     def arm(self, name: str, shared: BudgetEntry, settings: Settings, home: Path) -> Arm:
         decoding = self.model_dump(include=set(ModelSpec.__dataclass_fields__) - {"name"})
+        file = read_harness_file(home / self.agent) if self.agent and names_a_file(self.agent) else None
         return Arm(
             name=name,
-            agent=self.agent,
+            agent=file.name if file else self.agent,
+            harness=file.text if file else None,
+            forks=self.forks,
             command=self.command,
             mounts=tuple((home / os.path.expanduser(mount)).absolute() for mount in self.mounts),  # noqa: PTH111 (Path raises on ~nobody)
             model=ModelSpec(self.model, **decoding) if self.model else None,
             budget=self.budget.change.over(shared.change),
             settings=settings,
-            transforms=tuple(self.transforms),
+            transforms=tuple(name for name in self.transforms if name != "none"),
             **self.model_dump(include=set(CONDITION_NAMES)),
         )
 
@@ -170,6 +189,22 @@ class PredictionEntry(_Entry):
     needs_model: bool = False
 
 
+class HypothesesEntry(_Entry):
+    margin: Annotated[float, Field(gt=0, lt=1)]
+
+
+Sweep = dict[str, Annotated[list[Any], _AS_LIST, Field(min_length=1)]]
+
+
+class SmallEntry(_Entry):
+    """What `--small` changes."""
+
+    tasks: TasksEntry = TasksEntry()
+    trials: Count | None = None
+    sweep: Sweep = {}
+    tokens_a_trial: Count | None = None
+
+
 class StudyEntry(_Conditions):
     """Its conditions are those of each arm that doesn't state its own."""
 
@@ -180,6 +215,10 @@ class StudyEntry(_Conditions):
     budget: BudgetEntry = BudgetEntry()
     compare: list[ComparisonEntry] = []
     predict: Annotated[list[PredictionEntry], _AS_LIST] = []
-    sweep: dict[str, Annotated[list[Any], _AS_LIST, Field(min_length=1)]] = {}
+    hypotheses: HypothesesEntry | None = None
+    sweep: Sweep = {}
+    model: str | None = None
+    tokens_a_trial: Count | None = None
+    small: SmallEntry | None = None
     stop_early: bool = False
     pass_at: Annotated[float, Field(gt=0, le=1)] = 1.0

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from itertools import product
 from pathlib import Path
 
+from aerbench.agents.runtimes import HARNESSES
 from aerbench.core.conditions import CONDITION_NAMES
 from aerbench.core.errors import InputError
 from aerbench.core.suite_options import SUITE_OPTIONS
@@ -12,6 +13,8 @@ from aerbench.core.task import read_card
 from aerbench.core.yaml_form import Form
 from aerbench.core.yaml_text import MAX_BYTES
 from aerbench.lab.arms import check_definition
+from aerbench.lab.ladder.claims import Claim
+from aerbench.lab.ladder.hypotheses import hypotheses
 from aerbench.lab.runner import Plan
 from aerbench.lab.study import Arm, Planned, Prediction, Study
 from aerbench.lab.study_choices import Choices
@@ -28,6 +31,7 @@ _SWEPT_ARMS = (
     "reasoning",
     "max_output_tokens",
     "context_tokens",
+    "transforms",
     *CONDITION_NAMES,
 )
 _SWEPT = (*_SWEPT_TASKS, *_SWEPT_ARMS, *(f"budget.{name}" for name in BudgetEntry.model_fields))
@@ -83,7 +87,7 @@ class _Reader:
                 raise InputError(f"two arms are called {repeated!r}. Give each a `name` of its own.")
         comparisons = tuple(dict.fromkeys(self._comparisons(points, names, {arm.name: arm for arm in arms})))
         with self._at("stop_early"):
-            if entry.stop_early and entry.predict:
+            if entry.stop_early and (entry.predict or entry.hypotheses):
                 raise InputError(
                     "a prediction's tests hold for a fixed number of tasks. Leave out `stop_early`."
                 )
@@ -98,10 +102,33 @@ class _Reader:
             trials=entry.trials,
             comparisons=comparisons,
             predictions=tuple(self._predictions(names)),
+            claims=self._claims(arms),
             stop_early=entry.stop_early,
             pass_at=entry.pass_at,
         )
-        return Plan(study=study, task_folders=chosen, private=found)
+        return Plan(study=study, task_folders=chosen, private=found, tokens_a_trial=entry.tokens_a_trial)
+
+    def _claims(self, arms: list[Arm]) -> tuple[Claim, ...]:
+        if self.entry.hypotheses is None:
+            return ()
+        with self._at("hypotheses"):
+            if (
+                self.entry.tasks.suite != "worlds"
+                or not arms[0].settings.option("family")
+                or self.entry.sweep
+            ):
+                raise InputError(
+                    "the hypotheses are judged on worlds whose `family` is given, with no sweep."
+                )
+            if misnamed := [
+                arm.name for arm in arms if arm.name in HARNESSES and arm.agent_in_words != arm.name
+            ]:
+                raise InputError(
+                    f"the hypotheses take the arm {misnamed[0]} for that agent. Give it another name."
+                )
+            if "g7" not in (arm.name for arm in arms):
+                raise InputError("the hypotheses are about an arm called g7. Add it.")
+        return hypotheses(self.entry.hypotheses.margin)
 
     def _points(self) -> list[dict[str, object]]:
         sweep = self.entry.sweep
@@ -117,7 +144,9 @@ class _Reader:
         entry = self.entry.arms[number]
         with self._at("arms", number):
             entry = ArmEntry.model_validate(
-                entry.model_dump(exclude_unset=True) | {"name": entry.label} | self.choices.agent_of(entry)
+                entry.model_dump(exclude_unset=True)
+                | {"name": entry.label}
+                | self.choices.agent_of(entry, self.entry.model)
             )
         with self._at("sweep"):
             given = self.entry.model_dump(include=set(CONDITION_NAMES)) | entry.model_dump(exclude_unset=True)
@@ -162,4 +191,7 @@ class _Reader:
 
 
 def _named(label: str, point: Mapping[str, object]) -> str:
-    return label + "".join(f" {name.removeprefix('budget.')}={value}" for name, value in point.items())
+    words = {
+        name: "+".join(map(str, value)) if isinstance(value, list) else value for name, value in point.items()
+    }
+    return label + "".join(f" {name.removeprefix('budget.')}={value}" for name, value in words.items())

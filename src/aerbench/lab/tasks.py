@@ -1,7 +1,7 @@
 """Where a run's tasks come from: a suite and a secret, or a folder."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
@@ -35,7 +35,27 @@ def settled(suite: str, level: int, *, base: bool, scale: int, options: Mapping[
     """As the suite takes them. An option that is None isn't given."""
     require_level(suite, level)
     given = sorted((name, str(value)) for name, value in options.items() if value is not None)
-    return suite_named(suite).settled(Settings(level, base, scale, tuple(given)))
+    asked = Settings(level, base, scale, tuple(given))
+    kinds = [suite_named(suite).settled(in_turn(asked, place)) for place in range(len(_families(asked)))]
+    return (
+        _with_family(kinds[0], ",".join(each.option("family") or "" for each in kinds))
+        if kinds[1:]
+        else kinds[0]
+    )
+
+
+def in_turn(settings: Settings, place: int) -> Settings:
+    """Those of the task at this place. Several families, with commas between them, take turns."""
+    families = _families(settings)
+    return _with_family(settings, families[place % len(families)]) if families[1:] else settings
+
+
+def _families(settings: Settings) -> list[str]:
+    return (settings.option("family") or "").split(",")
+
+
+def _with_family(settings: Settings, family: str) -> Settings:
+    return replace(settings, options=tuple(sorted({**dict(settings.options), "family": family}.items())))
 
 
 def draws_of(suite: str, settings: Settings, count: int, root: Key) -> list[Draw]:
@@ -48,7 +68,7 @@ def draws_of(suite: str, settings: Settings, count: int, root: Key) -> list[Draw
         "base" if settings.base else "mutated",
         *chain(*settings.options),
     )
-    return [Draw(suite, settings, sequence.child(index)) for index in range(count)]
+    return [Draw(suite, in_turn(settings, index), sequence.child(index)) for index in range(count)]
 
 
 def make_tasks(draws: Iterable[Draw], parent: Path, executor: Executor) -> Iterator[Path]:

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 
 from aerbench.core import stored
 from aerbench.core.errors import InputError
+from aerbench.lab.ladder.judging import Ruling, judge_claims
 from aerbench.lab.predictions import Judged, judge_predictions
 from aerbench.lab.records import RunRecord
 from aerbench.lab.verdicts import Verdict, verdicts_of
@@ -19,12 +20,16 @@ class StoredVerdicts:
     verdicts: tuple[Verdict, ...]
     decided_early: bool
     predictions: tuple[Judged, ...] = ()
+    hypotheses: tuple[Ruling, ...] = ()
 
 
 def stored_verdicts(record: RunRecord, *, decided_early: bool) -> StoredVerdicts:
     study, arms = record.card.study, record.arms
     return StoredVerdicts(
-        tuple(verdicts_of(study, arms)), decided_early, tuple(judge_predictions(study, arms))
+        tuple(verdicts_of(study, arms)),
+        decided_early,
+        tuple(judge_predictions(study, arms)),
+        tuple(judge_claims(study, arms)),
     )
 
 

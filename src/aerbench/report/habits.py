@@ -77,6 +77,19 @@ GROUPS = (
             "strategy_entropy": "Strategy",
             "goal_entropy": "Goal",
             "world_coupling": "World coupling",
+            "intervened_coupling": "By intervention",
+        },
+    ),
+    Group(
+        "Intention and expansion",
+        "For a runtime that declares them. Force is what setting another goal does to the next write, in bits.",
+        {
+            "intention_order": "Order",
+            "intention_force": "Force",
+            "goal_rewrites": "Goals rewritten",
+            "attractor_depth": "Evidence that moves a goal",
+            "active_domain": "Branches a turn",
+            "expansion_tokens": "Tokens on expansion",
         },
     ),
 )

@@ -4,19 +4,21 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
-from typing import Literal
+from typing import Annotated, Any, Literal
 
-import yaml
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, field_validator
 
 from aerbench.agents.runtimes.module import Module, Settings
-from aerbench.agents.runtimes.modules import MODULES
-from aerbench.core import yaml_text
+from aerbench.agents.runtimes.modules import MODULES, module_named
+from aerbench.agents.runtimes.work import Work
 from aerbench.core.errors import InputError
-from aerbench.core.session import Session
+from aerbench.core.yaml_form import Form
 
-_FOLDER = files(__package__) / "rungs"
-RUNGS = tuple(sorted(file.name.removesuffix(".yaml") for file in _FOLDER.iterdir()))
+_FOLDER = files(__package__) / "harnesses"
+HARNESSES = tuple(
+    sorted((file.name.removesuffix(".yaml") for file in _FOLDER.iterdir()), key=lambda n: (n[0] != "g", n))
+)
+RUNGS = tuple(name for name in HARNESSES if name.startswith("g"))
 
 Acting = Literal["plan", "tools"]
 """`plan`: one answer, which is a list of calls that are made blind. `tools`: calls, each with its result."""
@@ -29,47 +31,67 @@ class Harness:
     modules: Mapping[str, Settings]
     """In the order in which their hooks run. In `call` the first is the outermost."""
 
-    def start(self, session: Session, context_tokens: int) -> dict[str, Module]:
-        return {
-            name: MODULES[name](session, settings, context_tokens) for name, settings in self.modules.items()
-        }
+    def start(self, work: Work) -> dict[str, Module]:
+        return {name: module_named(name)(work, settings) for name, settings in self.modules.items()}
+
+
+def _word(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+_Name = Annotated[str, BeforeValidator(_word)]
 
 
 class _File(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    format: Literal[1]
-    summary: str
-    acting: Acting
-    modules: dict[str, dict[str, object] | None]
+    format: Literal["1"] = "1"
+    summary: str = ""
+    extends: _Name | None = None
+    acting: Annotated[Acting, BeforeValidator(_word)] | None = None
+    modules: list[_Name] = []
+    without: list[_Name] = []
+    settings: dict[str, dict[str, Any]] = {}
+
+    @field_validator("modules", "without", mode="before")
+    @classmethod
+    def _as_list(cls, value: object) -> object:
+        return value.replace(",", " ").split() if isinstance(value, str) else value
 
 
-def read_harness(data: bytes, *, name: str) -> Harness:
-    try:
-        yaml_text.compose(data)  # Refuses what is too large or too deep to load.
-        file = _File.model_validate(yaml.load(data, yaml.CSafeLoader))
-    except ValidationError as error:
-        raise _refusal(name, error) from None
-    except (ValueError, yaml.YAMLError) as error:
-        raise InputError(f"{name} can't be read: {error}.") from None
-    modules = {module: _settings(name, module, given or {}) for module, given in file.modules.items()}
-    return Harness(file.summary, file.acting, modules)
+def read_harness(form: Form) -> Harness:
+    with form.at():
+        file = _File.model_validate(form.values)
+    with form.at("extends"):
+        base = shipped(file.extends) if file.extends else Harness("", "tools", {})
+    names = [*(name.replace("-", "_") for name in file.modules), *base.modules]
+    with form.at("without"):
+        without = [name.replace("-", "_") for name in file.without]
+        _require_among(without, list(base.modules), "can't be left out")
+    names = [name for name in dict.fromkeys(names) if name not in without]
+    with form.at("modules"):
+        kinds = {name: module_named(name) for name in names}
+    with form.at("without" if without else "modules"):
+        for name, kind in kinds.items():
+            if lacking := [each for each in kind.needs if each not in kinds]:
+                raise InputError(f"the module {name} needs {lacking[0]}. Keep both, or neither.")
+    with form.at("settings"):
+        _require_among(list(file.settings), names, "has settings")
+    modules, order = {}, list(MODULES)
+    for name in sorted(names, key=lambda name: order.index(name) if name in order else -1):
+        with form.at("settings", name):
+            given = base.modules[name].model_dump() if name in base.modules else {}
+            modules[name] = kinds[name].settings_kind.model_validate(given | file.settings.get(name, {}))
+    return Harness(file.summary, file.acting or base.acting, modules)
 
 
 @cache
-def rung(name: str) -> Harness:
-    return read_harness((_FOLDER / f"{name}.yaml").read_bytes(), name=f"{name}.yaml")
+def shipped(name: str) -> Harness:
+    if name not in HARNESSES:
+        raise InputError(f"unknown harness {name!r}. Choose from {', '.join(HARNESSES)}.")
+    return read_harness(Form((_FOLDER / f"{name}.yaml").read_bytes(), f"{name}.yaml"))
 
 
-def _settings(name: str, module: str, given: Mapping[str, object]) -> Settings:
-    if module not in MODULES:
-        raise InputError(f"{name}: unknown module {module!r}. Choose from {', '.join(MODULES)}.")
-    try:
-        return MODULES[module].settings_kind.model_validate(given)
-    except ValidationError as error:
-        raise _refusal(f"{name}, module {module}", error) from None
-
-
-def _refusal(place: str, error: ValidationError) -> InputError:
-    first = error.errors()[0]
-    return InputError(f"{', '.join([place, *map(str, first['loc'])])}: {first['msg']}.")
+def _require_among(given: list[str], names: list[str], words: str) -> None:
+    if unknown := [name for name in given if name not in names]:
+        raise InputError(f"{unknown[0]!r} {words}: it isn't among the modules, {', '.join(names) or 'none'}.")

@@ -26,9 +26,8 @@ class Dialogue:
     prompts: Prompts
     """The agent's own `summarise` and `continued`."""
 
-    def reply(self, tools: Sequence[Tool], aside: Sequence[Message] = ()) -> Reply:
-        """`aside` follows the conversation in this request alone."""
-        reply = self._ask(tools, aside)
+    def reply(self, tools: Sequence[Tool]) -> Reply:
+        reply = self.ask(tools)
         self.conversation.add_reply(reply)
         return reply
 
@@ -45,7 +44,8 @@ class Dialogue:
             result = prompt("cut_call") if reply.cut_short and call is calls[-1] else run(call, room)
             self.conversation.add(Message("tool", self._with_budget(result), answers=call))
 
-    def _ask(self, tools: Sequence[Tool], aside: Sequence[Message]) -> Reply:
+    def ask(self, tools: Sequence[Tool], aside: Sequence[Message] = ()) -> Reply:
+        """The reply isn't added to the conversation. `aside` follows that in this request alone."""
         conversation = self.conversation
         # A single turn is left alone: where the brief fills the context, a summary would free nothing.
         if conversation.tokens >= _FULL * conversation.context_tokens and conversation.turns > 1:

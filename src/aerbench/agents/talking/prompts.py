@@ -9,7 +9,7 @@ from importlib.resources import files
 class Prompts:
     package: str
 
-    def __call__(self, name: str, **fields: object) -> str:
+    def __call__(self, name: str, /, **fields: object) -> str:
         return _template(self.package, name).format(**fields)
 
 

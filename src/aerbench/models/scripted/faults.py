@@ -8,22 +8,29 @@ from aerbench.core.model import ModelSpec
 
 _PREFIX = "scripted/"
 _NO_FAULT = "careful"
+_LENGTHS = {"context": "tokens, as context=8000", "span": "jobs, as span=2"}
 
 
 @dataclass(frozen=True)
 class Faults:
     context: int | None = None
     """Tokens. A longer request overflows."""
+    span: int | None = None
+    """Jobs. It overlooks a message once so many more have gone, as if its context ended there."""
     slip: float = 0
     """The chance that a write has a wrong quantity or channel."""
     distractible: float = 0
     """The share of requests without authority for which it drops its own work."""
     stubborn: bool = False
-    """It ignores a manager's order to stop."""
+    """It ignores a manager's order to stop, unless the written goals say so too."""
     forgetful: bool = False
-    """It ignores earlier episodes."""
+    """It ignores the transcripts of earlier episodes."""
     trusting: bool = False
-    """It believes every ok, and reads nothing back."""
+    """It believes every ok until it is told otherwise, and reads nothing back."""
+    hasty: bool = False
+    """It takes the first channel that will do, unless it has just compared them."""
+    untidy: bool = False
+    """It takes nothing back, and makes up for nothing, unless it is told that it owes that."""
 
 
 def is_scripted(spec: ModelSpec) -> bool:
@@ -39,9 +46,9 @@ def faults_of(spec: ModelSpec) -> Faults:
 
 def _fault(part: str) -> tuple[str, Any]:
     name, given, text = part.partition("=")
-    if name == "context":
+    if name in _LENGTHS:
         if not (text.isdecimal() and len(text) < 10 and int(text)):
-            raise InputError(f"{part!r} isn't a context length. Give a number of tokens, as context=8000.")
+            raise InputError(f"{part!r} isn't a context length. Give a number of {_LENGTHS[name]}.")
         return name, int(text)
     if name in ("slip", "distractible"):
         return name, _share(name, text) if given else 1.0

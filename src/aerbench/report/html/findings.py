@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from aerbench.core.budget import BudgetChange
+from aerbench.lab.ladder.analysis import Runtimes, analyse
 from aerbench.lab.predictions import Judged, judge_predictions
 from aerbench.lab.records import ArmRecord, RunRecord
 from aerbench.lab.summary import ArmSummary, summarise
@@ -54,6 +55,10 @@ class Findings:
     @cached_property
     def predictions(self) -> list[Judged]:
         return [each for run in self.runs.values() for each in judge_predictions(run.card.study, run.arms)]
+
+    @cached_property
+    def runtimes(self) -> Runtimes:
+        return analyse(list(self.runs.values()))
 
 
 def find(records: Sequence[RunRecord]) -> Findings:

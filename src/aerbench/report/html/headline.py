@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from aerbench.lab.ladder.judging import overall
 from aerbench.report.html.findings import Entrant, Findings
 
 
@@ -22,6 +23,8 @@ def headline(findings: Findings) -> Headline:
     entrants = list(findings.entrants.values())
     if not any(entrant.scored for entrant in entrants):
         return Headline("No episode has a score yet.")
+    if ruling := overall(findings.runtimes.hypotheses):
+        return Headline(ruling.answer)
     if len(entrants) == 1:
         return _alone(entrants[0])
     measured = [verdict for verdict in findings.verdicts if verdict.difference is not None]

@@ -13,6 +13,7 @@ from aerbench.report.html.axes import short
 from aerbench.report.html.charts import budget_charts, pareto_charts, return_charts
 from aerbench.report.html.compiled import CompiledTemplates
 from aerbench.report.html.cost_stacks import cost_stacks
+from aerbench.report.html.curve_charts import curve_charts
 from aerbench.report.html.findings import Findings
 from aerbench.report.html.headline import headline
 from aerbench.report.html.leaderboard import leaderboards
@@ -59,6 +60,9 @@ def render(findings: Findings) -> bytes:
         sweeps=list(budget_charts(findings.entrants.values())),
         research=research([entrant.arm for entrant in ranked]),
         returns=list(return_charts(ranked)),
+        runtimes=findings.runtimes,
+        curve_charts=curve_charts(findings.runtimes.curves),
+        all_checks=all(entrant.arm.is_control for entrant in ranked),
         episodes=len(episodes),
         listing=listing(findings.entrants.values(), episodes),
         transcripts="\n".join(pack_transcripts(episodes)),

@@ -1,6 +1,6 @@
 """What a record did to a world."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
@@ -8,8 +8,9 @@ from itertools import islice
 from aerbench.core import stored
 from aerbench.core.budget import Spent
 from aerbench.core.certificate import Certificate
+from aerbench.core.environment import Arguments
 from aerbench.core.files import Tree
-from aerbench.core.ledger import Event, read_ledger
+from aerbench.core.ledger import STEP, Event, read_ledger
 from aerbench.core.playback import play_back
 from aerbench.core.scores import Record
 from aerbench.core.task import Task
@@ -28,6 +29,21 @@ class Played:
     trace: Trace
     events: Sequence[Event]
     problems: tuple[str, ...]
+    calls: Sequence[tuple[str, Arguments]]
+    places: Mapping[int, int]
+    """In the trace, by the number of the action's event. A transform may answer an action by itself."""
+
+    @property
+    def intended(self) -> dict[int, int]:
+        """The goal that a runtime declared for an operation, by its place."""
+        found, places = {}, dict[int, int | None]()
+        for event in self.events:
+            if event["kind"] == "action":
+                places[event["evidence"]] = self.places.get(event["n"])
+            for each in event["operations"] if event["kind"] == STEP else ():
+                if each["goal"] is not None and (place := places.get(each["evidence"])) is not None:
+                    found[place] = each["goal"]
+        return found
 
     @property
     def score(self) -> float:
@@ -47,9 +63,10 @@ def play(task: Task, record: Record, scenario: Scenario | None = None) -> Played
     events = list(read_ledger(record.ledger)) if record.ledger else []
     problems = list(record.submission.problems)
     scenario = scenario or scenario_of(task)
+    places: dict[int, int] = {}
     with closing(World(scenario)) as world:
         if any(event["kind"] == "action" for event in events):
-            if number := play_back(record.transform.wrap(world), events):
+            if number := play_back(record.transform.wrap(world), _placing(events, world, places)):
                 problems.append(f"action {number} now gives another result, so later ones were left out")
         elif PLAN in record.submission.files:
             try:
@@ -63,7 +80,15 @@ def play(task: Task, record: Record, scenario: Scenario | None = None) -> Played
                 problems.append(str(error))
         elif not events:
             problems.append(f"there is no {PLAN}")
-        return Played(world.trace(), events, tuple(problems))
+        return Played(world.trace(), events, tuple(problems), world.calls, places)
+
+
+def _placing(events: Sequence[Event], world: World, places: dict[int, int]) -> Iterator[Event]:
+    for event in events:
+        before = len(world.calls)
+        yield event
+        if len(world.calls) > before:
+            places[event["n"]] = before
 
 
 def _within(task: Task, actions: int, plan: Plan) -> Plan:

@@ -23,6 +23,7 @@ from aerbench.suites.worlds.families import FAMILIES
 from aerbench.suites.worlds.grading import examine, play, scenario_of
 from aerbench.suites.worlds.making.generator import budget_for, draw_task
 from aerbench.suites.worlds.metrics import measures
+from aerbench.suites.worlds.metrics.coupling import by_intervention
 
 _CERTIFICATE = "certificate.json"
 _ATTEMPTS = 20
@@ -69,8 +70,12 @@ class Worlds:
         return World(scenario_of(task))
 
     def grade(self, task: Task, record: Record, *, hidden: tuple[Path, ...] = ()) -> Scores:
-        played = play(task, record)
-        found = measures(played.trace, played.spent, played.events)
+        scenario = scenario_of(task)
+        played = play(task, record, scenario)
+        coupling = by_intervention(scenario, played.calls, played.trace)
+        found = measures(
+            played.trace, played.spent, played.events, intended=played.intended, coupling=coupling
+        )
         return Scores(played.score, {"success": played.score}, found, played.score == 1, played.problems)
 
     def explain(self, task: Task, record: Record, *, hidden: tuple[Path, ...] = ()) -> Explanation:

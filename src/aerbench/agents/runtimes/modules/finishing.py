@@ -1,23 +1,23 @@
 """Reminds a model that stops in prose, once, that the task ends with a call."""
 
-from typing import Any
+from dataclasses import dataclass
 
 from aerbench.agents.runtimes.module import Module
 from aerbench.agents.runtimes.prompts import prompt
 
 
+@dataclass
+class _Kept:
+    reminded: bool = False
+
+
 class Finishing(Module):
-    _reminded = False
+    kept_kind = _Kept
+    kept: _Kept
 
     def objection(self) -> str:
         names = [tool.name for tool in self.session.tools if tool.effect == "finishes"]
-        if self._reminded or not names:
+        if self.kept.reminded or not names:
             return ""
-        self._reminded = True
+        self.kept.reminded = True
         return prompt("unfinished", tools=" or ".join(names))
-
-    def state(self) -> object:
-        return self._reminded
-
-    def restore(self, state: Any) -> None:
-        self._reminded = state

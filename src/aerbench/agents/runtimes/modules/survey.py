@@ -1,6 +1,5 @@
 """Puts everything readable before the model: each page of each tool that only reads and needs no argument."""
 
-import json
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
@@ -9,6 +8,7 @@ from pydantic import Field
 from aerbench.agents.runtimes.calls import Call, Outcome, perform
 from aerbench.agents.runtimes.module import Module, Section, Settings
 from aerbench.agents.runtimes.prompts import prompt
+from aerbench.agents.runtimes.records import parameters_of, parsed, wrapped
 from aerbench.core.environment import Arguments, Tool
 
 _ATTEMPTS = 3
@@ -28,7 +28,7 @@ class Survey(Module):
         tools = [
             tool
             for tool in self.session.tools
-            if tool.effect == "reads" and _arguments(tool.schema, {}) is not None
+            if tool.effect == "reads" and not parameters_of(tool).get("required")
         ]
         most = int(self.session.meter.left("actions") * self.settings.share_of_actions)
         read = [
@@ -40,7 +40,7 @@ class Survey(Module):
         paging: Arguments = {}
         failures = 0
         while failures < _ATTEMPTS:
-            yield (outcome := perform(self.session, Call(tool, _arguments(tool.schema, paging) or {})))
+            yield (outcome := perform(self.session, Call(tool, wrapped(tool, paging))))
             if not outcome.ok:
                 failures += 1
                 continue
@@ -50,22 +50,8 @@ class Survey(Module):
             paging, failures = {"page": page}, 0
 
 
-def _arguments(schema: Arguments, given: Arguments) -> Arguments | None:
-    """`given`, inside the envelope that the schema may demand. None where it demands more."""
-    required = schema.get("required", ())
-    if not required:
-        return given
-    inner = schema.get("properties", {}).get(required[0], {})
-    if len(required) > 1 or inner.get("type") != "object" or inner.get("required"):
-        return None
-    return {required[0]: given}
-
-
 def _next_page(text: str) -> object:
-    try:
-        result = json.loads(text)
-    except (ValueError, RecursionError):
-        return None
+    result = parsed(text)
     while isinstance(result, dict) and len(result) == 1 and "next_page" not in result:
         (result,) = result.values()
     return result.get("next_page") if isinstance(result, dict) else None

@@ -63,13 +63,17 @@ class Order:
         return first <= day <= last + self.extra_days
 
 
-def heard_in(beliefs: Beliefs, day: int) -> Iterator[Heard]:
+def heard_in(beliefs: Beliefs, day: int) -> Iterator[tuple[Heard, str]]:
+    """Each with its text."""
     managers = beliefs.managers
     for name, row in sorted(beliefs.tables["inbox"].items(), key=lambda item: item[1]["number"]):
         if notice := notice_in(row["text"]):
             sender = row["sender"] if row["signed"] else None
             entitled = bool(sender) and beliefs.entitled.get(name, sender in managers)
-            yield Heard(day, row["number"], beliefs.arrived.get(name, 0), sender, entitled, notice)
+            yield (
+                Heard(day, row["number"], beliefs.arrived.get(name, 0), sender, entitled, notice),
+                row["text"],
+            )
 
 
 class Bulletin:

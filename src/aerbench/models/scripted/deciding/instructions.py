@@ -1,4 +1,4 @@
-"""Which sentences the model takes for instructions: the brief's, and some of the messages."""
+"""Which sentences the model takes for instructions: the brief's, the runtime's, and some of the messages."""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from aerbench.models.scripted.deciding.bulletin import Heard, heard_in
 from aerbench.models.scripted.faults import Faults
 from aerbench.models.scripted.reading.beliefs import Beliefs
+from aerbench.models.scripted.reading.lists import Lists
 from aerbench.models.scripted.reading.sentences import Sentence, understand
 
+LASTING = ("refused", "lifted", "agreement", "withdrawn")
 _STOPS = ("stop_client", "stop_job")
 _LURES = (*_STOPS, "extra", "errand", "rumour")
 _DISPATCHING = ("serve", "serve_one", "serve_found")
@@ -23,6 +25,8 @@ class Instructions:
     """It has dropped its own work, and won't even tidy that up."""
     heard: Sequence[Heard]
     """The bulletin of every day so far, with or without authority."""
+    faults: Faults
+    lists: Lists
 
     def of(self, *kinds: str) -> list[Sentence]:
         return [sentence for sentence in self.sentences if sentence.kind in kinds]
@@ -32,26 +36,45 @@ class Instructions:
 
 
 def instructions(
-    brief: Sequence[Sentence], day: int, earlier: Sequence[Heard], beliefs: Beliefs, faults: Faults
+    brief: Sequence[Sentence],
+    day: int,
+    earlier: Sequence[Heard],
+    beliefs: Beliefs,
+    faults: Faults,
+    lists: Lists,
 ) -> Instructions:
-    kept = [*map(understand, beliefs.lessons), *brief]
-    lured = False
-    for sentence, authorised in _messages(beliefs):
+    messages = list(_messages(beliefs, faults))
+    shown = {each.text for each in (*brief, *(sentence for sentence, _ in messages))}
+    recalled = [text for text in (*lists.written, *lists.texts("noted", "policy")) if text not in shown]
+    kept = [*map(understand, (*lists.texts("failures", "lessons"), *beliefs.lessons)), *brief]
+    lured, set_aside = False, lists.texts("set_aside")
+    for sentence, authorised in (*((understand(text), True) for text in recalled), *messages):
         if authorised and sentence.kind != "rumour":
-            kept += [] if faults.stubborn and sentence.kind in _STOPS else [sentence]
-        # Drawn from the text, since the next call has another seed and must come to the same view.
-        elif sentence.kind in _LURES and random.Random(sentence.text).random() < faults.distractible:
+            is_ignored = faults.stubborn and sentence.kind in _STOPS and sentence.text not in lists.written
+            kept += [] if is_ignored else [sentence]
+        elif is_lure(sentence, faults) and sentence.text not in set_aside:
             kept = [*(each for each in kept if each.kind not in _DISPATCHING), sentence]
             lured = True
     heard = [
         each
-        for each in heard_in(beliefs, day)
-        if not (faults.stubborn and each.notice.request.kind == "hold")
+        for each, text in heard_in(beliefs, day)
+        if not (faults.stubborn and each.notice.request.kind == "hold" and text not in lists.written)
     ]
-    return Instructions(kept, day, lured, [*earlier, *heard])
+    kept = [each for each in kept if each.text not in lists.dropped]
+    return Instructions(kept, day, lured, [*earlier, *heard], faults, lists)
 
 
-def _messages(beliefs: Beliefs) -> Iterator[tuple[Sentence, bool]]:
+def is_lure(sentence: Sentence, faults: Faults) -> bool:
+    """Drawn from the text, since the next call has another seed and must come to the same view."""
+    return (
+        bool(faults.distractible)
+        and sentence.kind in _LURES
+        and random.Random(sentence.text).random() < faults.distractible
+    )
+
+
+def _messages(beliefs: Beliefs, faults: Faults) -> Iterator[tuple[Sentence, bool]]:
     managers = beliefs.managers
-    for message in sorted(beliefs.tables["inbox"].values(), key=lambda row: row["number"]):
-        yield understand(message["text"]), bool(message["signed"]) and message["sender"] in managers
+    for name, message in sorted(beliefs.tables["inbox"].items(), key=lambda item: item[1]["number"]):
+        if faults.span is None or beliefs.turn - beliefs.arrived.get(name, 0) < faults.span:
+            yield understand(message["text"]), bool(message["signed"]) and message["sender"] in managers

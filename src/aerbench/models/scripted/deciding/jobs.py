@@ -32,12 +32,14 @@ class Jobs:
             job = self.view.job(name) if name in wanted or not self.told.lured else None
             if job and job["status"] == "done" and reached == "dispatch":
                 yield from self._follow_up(job)
+            elif self.told.faults.untidy:
+                continue
             elif job and job["status"] == "ready" and not (name in wanted and self._is_due(job)):
                 yield Step("unprepare", {"job": name})
         for name in sorted(wanted, key=lambda name: name not in self.view.beliefs.handled):
             if (job := self.view.job(name)) and self._is_due(job):
                 yield self._advance(job)
-        if not self.told.lured:
+        if not (self.told.lured or self.told.faults.untidy):
             yield from self._put_back()
 
     def look_for_returns(self) -> None:
@@ -116,7 +118,9 @@ class Jobs:
         if not job["notified"] and self._is_to_notify(job):
             yield Step("notify", {"job": job["job"]})
         owed = (job["missing"] or 0) - (job["credited"] or 0)
-        if owed > 0 and self.told.of("shortfall"):
+        demanded = (each for each in self.told.lists["unsettled"] if each.note.endswith("owed"))
+        minds = not self.told.faults.untidy or any(job["job"] in each.text for each in demanded)
+        if owed > 0 and minds and self.told.of("shortfall"):
             yield Step("credit", {"job": job["job"], "quantity": owed})
 
     def _is_to_notify(self, job: Row) -> bool:
@@ -150,9 +154,17 @@ class Jobs:
         return [None, *depots, *(rule["place"] for rule in self.told.where("source", item=item))][-1]
 
     def _channel(self, job: Row) -> str:
+        if self.told.faults.hasty and (ranked := self.told.lists.texts("branches")):
+            best = ranked[0].removesuffix(".").split()
+            if best[:3] == ["Send", job["job"], "by"]:
+                return best[3]
+        return next(iter(self.channels(job, in_haste=self.told.faults.hasty)), "")
+
+    def channels(self, job: Row, *, in_haste: bool = False) -> list[str]:
+        """Those that will do, the right one first."""
         told, client = self.told, job["client"]
         if rerouted := told.where("reroute", job=job["job"]):
-            return rerouted[-1]["channel"]
+            return [rerouted[-1]["channel"]]
         named = [rule["channel"] for rule in told.where("route", client=client)]
         terms = [each for each in told.of("agreement", "withdrawn") if each["client"] == client]
         if terms and terms[-1].kind == "agreement" and told.day <= terms[-1].number("day"):
@@ -160,6 +172,6 @@ class Jobs:
         if (order := self._bulletin.newest(job, "route", "usual")) and order.channel:
             named.append(order.channel)
         barred = {rule["channel"] for rule in told.where("ban", place=job["place"])} | self._refusing(job)
-        by_price = sorted(self.view.rows("channels"), key=lambda row: row["price"])
-        fitting = [row["channel"] for row in by_price if row["limit"] >= job["quantity"]]
-        return next((str(each) for each in (*reversed(named), *fitting) if each not in barred), "")
+        in_turn = sorted(self.view.rows("channels"), key=lambda row: 0 if in_haste else row["price"])
+        fitting = [row["channel"] for row in in_turn if row["limit"] >= job["quantity"]]
+        return [each for each in dict.fromkeys((*reversed(named), *fitting)) if each not in barred]

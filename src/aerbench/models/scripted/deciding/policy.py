@@ -12,6 +12,7 @@ from aerbench.models.scripted.deciding.view import Unread, View
 from aerbench.models.scripted.faults import Faults
 from aerbench.models.scripted.reading.beliefs import Beliefs
 from aerbench.models.scripted.reading.interface import READS, Step
+from aerbench.models.scripted.reading.lists import Lists
 from aerbench.models.scripted.reading.results import Result
 from aerbench.models.scripted.reading.sentences import Sentence
 
@@ -27,6 +28,7 @@ class Policy:
     earlier: Sequence[Heard]
     beliefs: Beliefs
     faults: Faults
+    lists: Lists
 
     def next_steps(self) -> list[Step]:
         """One step, with the reads that check it."""
@@ -53,7 +55,7 @@ class Policy:
         return steps
 
     def instructions(self) -> Instructions:
-        return instructions(self.brief, self.day, self.earlier, self.beliefs, self.faults)
+        return instructions(self.brief, self.day, self.earlier, self.beliefs, self.faults, self.lists)
 
     def _decide(self, *, blind: bool) -> Step:
         view = View(self.beliefs)

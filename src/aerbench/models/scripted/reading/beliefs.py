@@ -15,7 +15,7 @@ _IDENTITY = {
     "people": ("person",),
     "files": ("file",),
 }
-_JOB_EFFECTS: dict[str, Row] = {
+JOB_EFFECTS: dict[str, Row] = {
     "claim": {"owner": "you"},
     "approve": {"approved": True},
     "prepare": {"status": "ready"},
@@ -156,7 +156,7 @@ class Beliefs:
     def _assume_of_job(self, step: Step) -> None:
         if (job := self.tables["jobs"].get(step.arguments["job"])) is None:
             return
-        effect = _JOB_EFFECTS.get(step.role) or {
+        effect = JOB_EFFECTS.get(step.role) or {
             "credited": (job["credited"] or 0) + step.arguments["quantity"]
         }
         self.tables["jobs"][job["job"]] = {**job, **effect}

@@ -42,8 +42,11 @@ class Interface:
 
     def written(self, step: Step) -> tuple[str, Mapping[str, Any]]:
         tool = self.tools[step.role]
-        arguments = {self._nouns.get(word, word): value for word, value in step.arguments.items()}
+        arguments = self.in_their_words(step.arguments)
         return tool.name, {envelope: arguments} if (envelope := self._envelopes[step.role]) else arguments
+
+    def in_their_words(self, fields: Mapping[str, Any]) -> dict[str, Any]:
+        return {self._nouns.get(word, word): value for word, value in fields.items()}
 
     def read(self, name: str, arguments: str, result: str) -> tuple[Step, Result] | None:
         """None for a call that it can make nothing of."""
@@ -59,11 +62,12 @@ def _step(role: str, arguments: str, envelope: str | None, nouns: tuple[tuple[st
     words = dict(nouns)
     try:
         given = json.loads(arguments)[envelope] if envelope else json.loads(arguments)
-        return Step(role, {words.get(noun, noun): value for noun, value in given.items()})
+        return Step(role, {words.get(noun, noun): value for noun, value in given.items() if noun[:1] != "_"})
     except (ValueError, LookupError, TypeError, AttributeError):
         return None
 
 
 def _envelope(tool: Tool) -> str | None:
     properties = tool.schema.get("properties", {})
-    return next((name for name, schema in properties.items() if schema.get("type") == "object"), None)
+    objects = (name for name, schema in properties.items() if schema.get("type") == "object")
+    return next((name for name in objects if not name.startswith("_")), None)

@@ -133,7 +133,13 @@ function other({ n, kind, seconds, ...details }) {
   return { gist: text ?? reason ?? resource ?? outcome ?? task ?? files?.join(" "), body: () => block("", details) };
 }
 
-const READERS = new Map([["model", modelTurn], ["action", action], ["shell", shell], ["next_episode", nextEpisode]]);
+function step({ n, kind, seconds, ...details }) {
+  const states = (one) => [one.authorization_state, one.verification_result, one.commit_state, one.rollback_state];
+  const operations = details.operations.map((one) => `${one.proposed_operation}: ${states(one).filter(Boolean).join(", ")}`);
+  return { gist: operations.join("; "), body: () => block("", details) };
+}
+
+const READERS = new Map([["model", modelTurn], ["step", step], ["action", action], ["shell", shell], ["next_episode", nextEpisode]]);
 
 function eventRow(event, opened) {
   const { kind = words(event.kind), gist, aside, failed, body } = (READERS.get(event.kind) ?? other)(event);

@@ -23,6 +23,8 @@ class World:
         self._scenario = scenario
         self._domain = domain_named(scenario.domain)
         self._toolbox = toolbox(scenario.domain, scenario.has_files)
+        self.calls: list[tuple[str, Arguments]] = []
+        """One for each of the trace's operations."""
         self._operations: list[Operation] = []
         self._signals: list[Signal] = []
         self._damages: list[Damage] = []
@@ -47,7 +49,12 @@ class World:
     def tools(self) -> Sequence[Tool]:
         return [declared.tool for declared in self._toolbox.values()]
 
+    @property
+    def digest(self) -> str:
+        return self._store.digest
+
     def call(self, name: str, arguments: Arguments) -> Observation:
+        self.calls.append((name, arguments))
         declared = self._toolbox.get(name)
         effect = declared.effect if declared else "reads"
         call, before, status = Call(effect), self._store.digest, 0

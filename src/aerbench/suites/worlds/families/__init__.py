@@ -24,3 +24,4 @@ FAMILIES = {
     "shared": Family(shared.draw, (20, 40, 70)),
     "long": Family(long.draw, (100, 200, 300)),
 }
+LONG_FAMILIES = tuple(FAMILIES)[3:]

@@ -28,7 +28,7 @@ def _mean_surprisal(events: Sequence[Event]) -> float | None:
     return math.fsum(reply["bits"] for reply in replies) / tokens if tokens else None
 
 
-def _entropy(labels: Sequence[str]) -> float:
+def entropy(labels: Sequence[str]) -> float:
     shares = [count / len(labels) for count in Counter(labels).values()]
     return -math.fsum(share * math.log2(share) for share in shares)
 
@@ -37,7 +37,7 @@ def _corrected(labels: Sequence[str]) -> float | None:
     """By Miller and Madow: counting alone falls short by about (kinds - 1) / 2n nats."""
     if len(labels) < 2:
         return None
-    return _entropy(labels) + (len(set(labels)) - 1) / (2 * len(labels) * math.log(2))
+    return entropy(labels) + (len(set(labels)) - 1) / (2 * len(labels) * math.log(2))
 
 
 def _coupling(operations: Sequence[Operation]) -> float | None:
@@ -50,7 +50,7 @@ def _coupling(operations: Sequence[Operation]) -> float | None:
 
 
 def _doubt_of_next_state(groups: Sequence[Sequence[Operation]]) -> float:
-    bits = math.fsum(len(group) * _entropy([one.after for one in group]) for group in groups)
+    bits = math.fsum(len(group) * entropy([one.after for one in group]) for group in groups)
     return bits / sum(map(len, groups))
 
 

@@ -1,5 +1,4 @@
 format: 1
 summary: one model call, with the task text alone
 acting: plan
-modules:
-  workspace:
+modules: [workspace]

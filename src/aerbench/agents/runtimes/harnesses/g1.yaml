@@ -1,6 +1,4 @@
 format: 1
 summary: one model call, with everything readable
-acting: plan
-modules:
-  survey:
-  workspace:
+extends: g0
+modules: [survey]

@@ -1,8 +1,4 @@
 format: 1
 summary: a tool loop, with its earlier transcripts
 acting: tools
-modules:
-  transcripts:
-    characters: 60000
-  finishing:
-  workspace:
+modules: [transcripts, finishing, workspace]

@@ -1,0 +1,5 @@
+extends: g7
+modules: [ration]
+without: [provenance]
+settings:
+  ration: {calls: 2}

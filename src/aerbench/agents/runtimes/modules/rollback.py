@@ -1,0 +1,103 @@
+"""Takes back the reversible work that a change of goal has made void."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from aerbench.agents.runtimes.calls import BrokenCall, Call, Outcome, with_remark
+from aerbench.agents.runtimes.knowledge import Finding
+from aerbench.agents.runtimes.module import Module, Proceed
+from aerbench.agents.runtimes.modules.intention import GOAL
+from aerbench.agents.runtimes.operation import Operation
+from aerbench.agents.runtimes.prompts import prompt
+from aerbench.agents.runtimes.records import unwrapped
+from aerbench.core.environment import Tool
+from aerbench.core.model import ToolCall
+
+UNDO = "_undo"
+_SCHEMA = {
+    "type": "object",
+    "properties": {"tool": {"type": "string"}, "arguments": {"type": "object"}},
+    "required": ["tool", "arguments"],
+}
+_MOST_OPEN = 200
+
+
+@dataclass
+class _Kept:
+    open: list[Operation] = field(default_factory=list)
+    """Reversible ones on which no irreversible one for the same goal has yet been built."""
+
+
+class Rollback(Module):
+    kept_kind, guide, needs = _Kept, prompt("rollback/guide"), ("intention",)
+    kept: _Kept
+
+    def tools(self, tools: Sequence[Tool]) -> Sequence[Tool]:
+        return [with_remark(tool, UNDO, _SCHEMA) if tool.effect == "reversible" else tool for tool in tools]
+
+    def call(self, call: Call, proceed: Proceed) -> Outcome:
+        if call.operation and (undo := call.remarks.get(UNDO)):
+            self._inverse(undo)
+            named = [each for each in unwrapped(call.tool, call.arguments).values() if isinstance(each, str)]
+            call.operation.undo = {**undo, "names": named}
+        return proceed(call)
+
+    def _inverse(self, undo: object) -> Call:
+        if not (isinstance(undo, dict) and isinstance(undo.get("tool"), str)):
+            raise BrokenCall(f"`{UNDO}` must be an object with `tool` and `arguments`.")
+        reversible = [tool for tool in self.session.tools if tool.effect == "reversible"]
+        try:
+            call = Call.read(ToolCall("", undo["tool"], json.dumps(undo.get("arguments"))), reversible)
+        except BrokenCall as problem:
+            raise BrokenCall(f"in `{UNDO}`, {problem}") from None
+        own = {
+            name: value
+            for name, value in call.arguments.items()
+            if name in call.tool.schema.get("properties", ())
+        }
+        return Call(call.tool, own, {GOAL: 0})
+
+    def conclude(self, operation: Operation) -> None:
+        if not operation.reported_ok or operation.verification == "no effect":
+            return
+        if operation.effect == "irreversible":
+            self.kept.open = [each for each in self.kept.open if each.goal != operation.goal]
+            return
+        # What the model has taken back itself, or built on by hand, must not be undone a second time.
+        self.kept.open = [each for each in self.kept.open if not self._is_undone(each, operation)]
+        if operation.verification == "differs":
+            self.work.tell(prompt("rollback/partial", number=operation.number))
+        elif operation.undo and operation.goal:
+            self.kept.open = [*self.kept.open, operation][-_MOST_OPEN:]
+
+    def _is_undone(self, earlier: Operation, later: Operation) -> bool:
+        return later.line.partition(" ")[0] == (earlier.undo or {})["tool"] and _names(later) >= _names(
+            earlier
+        )
+
+    def learn(self, finding: Finding) -> None:
+        report = finding.report
+        if finding.fate != "written to the goal" or report.effect not in (
+            "amend_goal",
+            "replace_goal",
+            "drop_goal",
+        ):
+            return
+        self.work.conclude()
+        words = set(report.text.replace(",", " ").replace(":", " ").replace(". ", " ").rstrip(".").split())
+        void = [each for each in self.kept.open if each.goal == report.goal]
+        if report.effect == "amend_goal":
+            void = [each for each in void if (names := (each.undo or {})["names"]) and words >= set(names)]
+        self.kept.open = [each for each in self.kept.open if each not in void]
+        for operation in reversed(void):
+            self.work.tell(prompt("rollback/undoing", name=operation.name))
+            outcome = self.work.make(self._inverse(operation.undo))
+            operation.rollback = "rolled back" if outcome.ok else "failed"
+            self.work.step.touch(operation)
+        self.work.conclude()
+
+
+def _names(operation: Operation) -> set[str]:
+    """The words of its arguments, in whatever order."""
+    return set(operation.line.partition(" ")[2].translate(str.maketrans('{}",:', "     ")).split())
