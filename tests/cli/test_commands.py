@@ -105,7 +105,8 @@ def test_list_names_the_suites_and_agents():
         "memoriser",
         "static",
         "investigator",
-        *(f"g{rung}" for rung in range(4)),
+        *(f"g{rung}" for rung in range(8)),
+        *["a1", "a2", "a3", "a4-always", "a4-never", "a5", "a6", "a7", "a8"],
     ]
     assert "investigator" in aer("list").stdout
 

@@ -33,7 +33,8 @@ def verdict(name, figures, choices=MODEL):
 
 
 def test_every_challenge_ablation_and_prediction_takes_any_model():
-    names = set(shipped_studies()) - {"instrument-check"}
+    on_programs = {name for name in shipped_studies() if read_study(Path(name)).study.suite != "worlds"}
+    names = on_programs - {"instrument-check"}
     assert len(names) == 2 + 6 + 10
     for name in names:
         study = read_study(Path(name), MODEL).study

@@ -198,7 +198,7 @@ def test_a_ladder_is_judged_forked_replayed_and_fitted_with_a_router_that_then_r
             "domain": "stock",
             "family": ["closed", "revision"],
         },
-        "model": "scripted/careful",
+        "model": "scripted/stubborn",
         "arms": [{"agent": "g1"}, {"agent": "g3"}, {"agent": "g7", "forks": 2}],
         "hypotheses": {"margin": 0.2},
     }
@@ -220,22 +220,12 @@ def test_a_ladder_is_judged_forked_replayed_and_fitted_with_a_router_that_then_r
     }
     assert all(len(row) == 32 and row["world_state_before"] for row in sent)
 
-    assert aer_json("router", run, "--out", router)["judged"]["chosen"] == {"g1": 4, "g3": 4}
-    unseen = (
-        "worlds",
-        "--level",
-        0,
-        "--family",
-        "closed,revision",
-        "--count",
-        2,
-        "--model",
-        "scripted/careful",
-    )
-    routed, single = aer_json("run", *unseen, "--agent", router, "--agent", "g3", "--out", tmp_path / "new")[
-        "arms"
-    ]
-    assert (routed["score"], routed["tokens"] != single["tokens"]) == (1, True)
+    assert aer_json("router", run, "--out", router)["judged"]["chosen"] == {"g3": 4, "g7": 4}
+    unseen = "worlds --level 0 --domain stock --family closed,revision --count 2 --secret unseen"
+    agents = ("--agent", router, "--agent", "g3", "--agent", "g7", "--model", "scripted/stubborn")
+    routed, low, high = aer_json("run", *unseen.split(), *agents, "--out", tmp_path / "new")["arms"]
+    assert (routed["score"], low["score"], high["score"]) == (1, 0.5, 1)
+    assert routed["tokens"] < high["tokens"]
 
 
 def test_a_module_from_another_package_runs_by_its_entry_point(tmp_path, monkeypatch):
