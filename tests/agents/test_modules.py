@@ -14,8 +14,10 @@ from aerbench.agents.runtimes.blocks import block, entry
 from aerbench.agents.runtimes.modules import MODULES
 from aerbench.agents.runtimes.records import records_in
 from aerbench.core.environment import Observation, Tool
+from aerbench.core.errors import ContentRefused
 from aerbench.core.ledger import to_json
 from aerbench.core.model import Usage
+from aerbench.runtime import Module
 
 NAMED = {"type": "object", "properties": {"name": {"type": "string"}}}
 NEEDED = {**NAMED, "required": ["name"], "additionalProperties": False}
@@ -465,3 +467,91 @@ def test_a_question_is_put_twice_with_the_reason_and_then_dropped(junk):
     played = run("intention, appraisal, write_back", GOALS, call("board"), LEAVE, junk, junk)
     assert "Your last answer couldn't be used" in played.requests[-1]
     assert ("[dropped]" in last(played), played.farm.calls) == (False, ["board", "leave"])
+
+
+@pytest.mark.parametrize("expected", [[{}], [{"state": "pen"}, {}]])
+def test_an_expectation_that_any_record_would_fit_commits_nothing(expected):
+    played = run("verifier, commit", call("pen", name="ghost", _expect=expected), LEAVE)
+    assert (played.farm.calls, "at least one field" in played.requests[-1]) == (["leave"], True)
+
+
+@pytest.mark.parametrize("expected", [[], [{"state": "shear"}]])
+def test_a_read_back_in_prose_neither_verifies_nor_contradicts(expected):
+    class Chatty(Barn):
+        def call(self, tool, arguments):
+            return Observation(b"Dolly is shorn.") if tool == "flock" else super().call(tool, arguments)
+
+    played = run("verifier, commit", call("shear", name="Dolly", _expect=expected), LEAVE, farm=Chatty())
+    assert declared(played, "commit_state") == ["unconfirmed"]
+
+
+def test_a_whole_number_is_verified_however_it_is_written():
+    barn = Barn(sheep={"ghost": 3})
+    played = run("verifier", call("pen", name="ghost", _expect=[{"state": 3.0}]), LEAVE, farm=barn)
+    assert declared(played, "verification_result") == ["verified"]
+
+
+def test_two_tools_that_show_one_thing_are_not_versions_of_each_other():
+    class Weighed(Barn):
+        def call(self, tool, arguments):
+            if tool == "scales":
+                return Observation(to_json({**arguments, "kilos": 60}))
+            return super().call(tool, arguments)
+
+    barn = Weighed(tools=(*Barn.tools, Tool("scales", "Weighs a sheep.", NAMED, "reads")))
+    reads = call("flock", name="ghost"), call("scales", name="ghost")
+    played = run("field, verifier", *reads, checked("shear", "ghost"), LEAVE, farm=barn)
+    assert (declared(played, "verification_result"), "</changed>" in last(played)) == (["no effect"], False)
+
+
+def test_an_amendment_to_a_goal_that_does_not_stand_becomes_no_goal():
+    stranger = ("Sell Molly.", {"effect": "add_goal", "authority": "none"})
+    findings = stranger, ("Sell Polly too.", {"effect": "amend_goal", "goal": 3})
+    played = run("intention, appraisal, attractor, write_back", GOALS, reports(*findings), LEAVE)
+    assert "2. Sweep.\n</goals>" in last(played)
+
+
+def undoable(name):
+    return write("pen", name, _undo={"tool": "free", "arguments": {"name": name}})
+
+
+@pytest.mark.parametrize(
+    ("name", "news", "is_undone"),
+    [
+        ("ewe-7", "Spare `ewe-7`; she is ill.", True),
+        ("ewe-7", "The vet's ewe (ewe-7) is spared!", True),
+        ("Old Dolly", "Spare Old Dolly.", True),
+        ("ewe-7", "Spare ewe-70, ewe-7-b, ewe-7.1 and old-ewe-7.", False),
+    ],
+)
+def test_rollback_finds_what_is_called_off_whatever_the_punctuation(name, news, is_undone):
+    amended = reports((news, {"effect": "amend_goal"}))
+    played = run("intention, appraisal, write_back, rollback", GOALS, undoable(name), amended, LEAVE)
+    assert (f"free {name}" in played.farm.calls) == is_undone
+
+
+def test_rollback_does_not_repeat_an_undo_that_takes_fewer_arguments_than_its_write():
+    pen = call(
+        "pen", name="Dolly", fold="north", _goal=1, _undo={"tool": "free", "arguments": {"name": "Dolly"}}
+    )
+    replies = GOALS, pen, write("free", goal=0), reports(CALLED_OFF), LEAVE
+    assert run("intention, appraisal, write_back, rollback", *replies).farm.calls.count("free Dolly") == 1
+
+
+def test_an_undo_may_not_use_a_tool_that_a_module_withholds(monkeypatch):
+    class Gate(Module):
+        def tools(self, tools):
+            return [tool for tool in tools if tool.name != "free"]
+
+    monkeypatch.setitem(MODULES, "gate", Gate)
+    replies = GOALS, undoable("Dolly"), reports(CALLED_OFF), LEAVE
+    assert run("intention, appraisal, write_back, rollback, gate", *replies).farm.calls == ["leave"]
+
+
+def test_an_episode_that_ends_before_its_first_turn_leaves_the_memories_as_they_were():
+    folder = Folder()
+    run("intention, failures, consolidated, provenance", GOALS, write("pen", "ram"), LEAVE, folder=folder)
+    before = dict(folder.files)
+    with pytest.raises(ContentRefused):
+        run("intention, failures, consolidated, provenance", ContentRefused("no"), folder=folder)
+    assert folder.files == before

@@ -26,6 +26,11 @@ class Report(BaseModel):
     authority: Literal["confirmed", "unchecked", "none"]
     certainty: Literal["decided", "hearsay"]
 
+    @property
+    def is_on_a_goal(self) -> bool:
+        """Whether it changes one that already stands."""
+        return self.effect in ("amend_goal", "replace_goal", "drop_goal")
+
 
 @dataclass
 class Finding:
@@ -53,7 +58,7 @@ class Fact:
 class Knowledge:
     goals: list[Goal] = field(default_factory=list)
     facts: dict[str, Fact] = field(default_factory=dict)
-    """By what identifies each, with the last to change at the end."""
+    """By the tool that shows each and what identifies it, with the last to change at the end."""
     operations: int = 0
     """How many have been proposed."""
 

@@ -38,8 +38,9 @@ class Runtime:
 
     def run(self, session: Session) -> AgentOutcome:
         work = self._work(session)
+        # Outside the `try`: a module that hasn't yet read its carry would write an empty one over it.
+        loop = _Loop(work, self.harness.acting == "plan")
         try:
-            loop = _Loop(work, self.harness.acting == "plan")
             while loop.turn():
                 session.checkpoint(loop.state)
         finally:

@@ -109,7 +109,10 @@ class Module:
         return ""
 
     def close(self) -> None:
-        """The episode is over, perhaps for want of budget. The place for `work.leave`."""
+        """The episode is over, perhaps for want of budget. The place for `work.leave`.
+
+        It isn't called where the episode ended before every module had begun.
+        """
 
     def state(self) -> object:
         return asdict(self.kept)

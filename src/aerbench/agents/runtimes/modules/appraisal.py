@@ -17,7 +17,6 @@ from aerbench.agents.runtimes.records import Record, compact, records_in
 _WORDS_OF_PROSE = 4
 _AT_ONCE = 25
 _MOST_WAITING = 100
-_ON_A_GOAL = ("amend_goal", "replace_goal", "drop_goal")
 
 
 class _Findings(Form):
@@ -66,7 +65,7 @@ class Appraisal(Module):
         for report in form.findings:
             # A later report may be about a goal that an earlier one in the same list adds.
             is_new = 0 < (report.goal or 0) - len(known.goals) <= added
-            if report.effect in _ON_A_GOAL and report.goal not in allowed and not is_new:
+            if report.is_on_a_goal and report.goal not in allowed and not is_new:
                 raise BrokenCall(f"{report.effect} needs the number of an active goal: one of {allowed}.")
         fates = []
         for report in form.findings:

@@ -51,7 +51,7 @@ class _Kept:
 
 def fact_key(tool: Tool, record: Record) -> str | None:
     """None where the tool gives no way to tell one record from another."""
-    return compact(identity) if (identity := identity_of(tool, record)) else None
+    return f"{tool.name} {compact(identity)}" if (identity := identity_of(tool, record)) else None
 
 
 class Field(Module):
@@ -68,9 +68,7 @@ class Field(Module):
             entry(f"{name}: {fact.fields['value']}", _origin(fact)) for name, fact in self.kept.stated.items()
         ]
         changed = [
-            entry(f"{key} {compact({name: fact.fields[name] for name in fact.changed})}", _origin(fact))
-            for key in self.kept.changes
-            if (fact := facts.get(key))
+            entry(_change(key, fact), _origin(fact)) for key in self.kept.changes if (fact := facts.get(key))
         ]
         lists = (block(name, list(map(entry, lines)), most) for name, lines in self.kept.lists.items())
         return joined(block("facts", stated, most), block("changed", changed, most), *lists)
@@ -115,6 +113,11 @@ class Field(Module):
     @property
     def _now(self) -> int:
         return len(self.session.evidence)
+
+
+def _change(key: str, fact: Fact) -> str:
+    """Without the tool's name, which its origin gives."""
+    return f"{key.partition(' ')[2]} {compact({name: fact.fields[name] for name in fact.changed})}"
 
 
 def _origin(fact: Fact) -> str:

@@ -1,6 +1,7 @@
 """Takes back the reversible work that a change of goal has made void."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -38,15 +39,18 @@ class Rollback(Module):
 
     def call(self, call: Call, proceed: Proceed) -> Outcome:
         if call.operation and (undo := call.remarks.get(UNDO)):
-            self._inverse(undo)
+            self._inverse(undo, self.work.tools())
             named = [each for each in unwrapped(call.tool, call.arguments).values() if isinstance(each, str)]
             call.operation.undo = {**undo, "names": named}
         return proceed(call)
 
-    def _inverse(self, undo: object) -> Call:
+    def _inverse(self, undo: object, offered: Sequence[Tool]) -> Call:
         if not (isinstance(undo, dict) and isinstance(undo.get("tool"), str)):
             raise BrokenCall(f"`{UNDO}` must be an object with `tool` and `arguments`.")
-        reversible = [tool for tool in self.session.tools if tool.effect == "reversible"]
+        names = {tool.name for tool in offered}
+        reversible = [
+            tool for tool in self.session.tools if tool.effect == "reversible" and tool.name in names
+        ]
         try:
             call = Call.read(ToolCall("", undo["tool"], json.dumps(undo.get("arguments"))), reversible)
         except BrokenCall as problem:
@@ -72,32 +76,34 @@ class Rollback(Module):
             self.kept.open = [*self.kept.open, operation][-_MOST_OPEN:]
 
     def _is_undone(self, earlier: Operation, later: Operation) -> bool:
-        return later.line.partition(" ")[0] == (earlier.undo or {})["tool"] and _names(later) >= _names(
-            earlier
-        )
+        """By the call that was declared, or by that tool with the earlier one's own arguments."""
+        undo = self._inverse(earlier.undo, self.session.tools)
+        is_same_tool = later.line.partition(" ")[0] == undo.tool.name
+        return is_same_tool and any(_words(later.line) >= _words(line) for line in (undo.line, earlier.line))
 
     def learn(self, finding: Finding) -> None:
         report = finding.report
-        if finding.fate != "written to the goal" or report.effect not in (
-            "amend_goal",
-            "replace_goal",
-            "drop_goal",
-        ):
+        if finding.fate != "written to the goal" or not report.is_on_a_goal:
             return
         self.work.conclude()
-        words = set(report.text.replace(",", " ").replace(":", " ").replace(". ", " ").rstrip(".").split())
         void = [each for each in self.kept.open if each.goal == report.goal]
         if report.effect == "amend_goal":
-            void = [each for each in void if (names := (each.undo or {})["names"]) and words >= set(names)]
+            void = [each for each in void if _are_named((each.undo or {})["names"], report.text)]
         self.kept.open = [each for each in self.kept.open if each not in void]
         for operation in reversed(void):
             self.work.tell(prompt("rollback/undoing", name=operation.name))
-            outcome = self.work.make(self._inverse(operation.undo))
+            outcome = self.work.make(self._inverse(operation.undo, self.session.tools))
             operation.rollback = "rolled back" if outcome.ok else "failed"
             self.work.step.touch(operation)
         self.work.conclude()
 
 
-def _names(operation: Operation) -> set[str]:
-    """The words of its arguments, in whatever order."""
-    return set(operation.line.partition(" ")[2].translate(str.maketrans('{}",:', "     ")).split())
+def _are_named(names: Sequence[str], text: str) -> bool:
+    """Each as a whole, so that `A-7` isn't found in `A-70` or `A-7.1`."""
+    patterns = [rf"(?<![\w-])(?<!\w\.){re.escape(name)}(?![\w-]|\.\w)" for name in names]
+    return bool(names) and all(re.search(pattern, text) for pattern in patterns)
+
+
+def _words(line: str) -> set[str]:
+    """Those of a call's arguments, in whatever order."""
+    return set(line.partition(" ")[2].translate(str.maketrans('{}",:', "     ")).split())

@@ -9,7 +9,15 @@ from aerbench.agents.runtimes.module import Module, Proceed
 from aerbench.agents.runtimes.modules.field import fact_key
 from aerbench.agents.runtimes.operation import Operation
 from aerbench.agents.runtimes.prompts import prompt
-from aerbench.agents.runtimes.records import Record, compact, parameters_of, records_in, unwrapped, wrapped
+from aerbench.agents.runtimes.records import (
+    Record,
+    compact,
+    parameters_of,
+    parsed,
+    records_in,
+    unwrapped,
+    wrapped,
+)
 from aerbench.agents.runtimes.work import Work
 from aerbench.core.environment import Tool
 
@@ -36,8 +44,8 @@ class Verifier(Module):
 
     def call(self, call: Call, proceed: Proceed) -> Outcome:
         expected = call.remarks.get(EXPECT, [])
-        if not (isinstance(expected, list) and all(isinstance(each, dict) for each in expected)):
-            raise BrokenCall(f"`{EXPECT}` must be a list of objects.")
+        if not (isinstance(expected, list) and all(isinstance(each, dict) and each for each in expected)):
+            raise BrokenCall(f"`{EXPECT}` must be a list of objects, each with at least one field.")
         if self._halted and call.tool.effect not in ("reads", None):
             return call.declined(prompt("verifier/halted"))
         outcome = proceed(call)
@@ -57,7 +65,8 @@ class Verifier(Module):
         if not checks or self.session.meter.left("actions") <= len(checks):
             return
         outcomes = [self._read.get(check.line) or self.work.make(check) for check in checks]
-        if EXPECT in written.remarks and all(outcome.ok for outcome in outcomes):
+        # A result that isn't JSON shows no records, which is no sign that there are none.
+        if EXPECT in written.remarks and all(each.ok and parsed(each.text) is not None for each in outcomes):
             self._judge(operation, written.remarks[EXPECT], outcomes)
 
     def _checks(self, written: Call) -> list[Call]:
@@ -98,6 +107,7 @@ def _fits(wanted: Record, record: Record) -> bool:
     return all(name in record and _plain(record[name]) == _plain(value) for name, value in wanted.items())
 
 
-def _plain(value: object) -> str:
-    """A model may write 3 as "3", or leave off the end of a line."""
-    return str(int(value) if isinstance(value, bool) else value).strip()
+def _plain(value: Any) -> str:
+    """A model may write 3 as "3" or 3.0, or leave off the end of a line."""
+    is_whole = isinstance(value, bool) or (isinstance(value, float) and value.is_integer())
+    return str(int(value) if is_whole else value).strip()

@@ -16,9 +16,9 @@ class WriteBack(Module):
             return
         known, report = self.work.known, finding.report
         goal = known.goal(report.goal)
-        if report.effect in ("replace_goal", "drop_goal"):
-            if goal is None:
-                return
+        if report.is_on_a_goal and goal is None:
+            return
+        if goal and report.effect in ("replace_goal", "drop_goal"):
             goal.dropped = True
         if report.effect in ("add_goal", "replace_goal") or goal is None:
             known.add_goal(report.text)
