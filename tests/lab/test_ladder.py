@@ -22,6 +22,7 @@ from aerbench.lab.records import RunCard, RunRecord
 from aerbench.lab.study_choices import Choices
 from aerbench.report.html.findings import find
 from aerbench.report.html.page import render
+from aerbench.report.ladder_text import show_runtimes
 from aerbench.suites.worlds.metrics.declared import force
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "ration"
@@ -116,6 +117,52 @@ def test_a_modules_worth_is_g7_less_its_ablation_and_the_front_leaves_out_what_i
     assert [rung.name for rung in ladder.rungs if not rung.on_front] == ["g0", "g7"]
 
 
+def test_an_axis_that_g0_lacks_still_keeps_a_safer_rung_on_the_front():
+    def value(arm, measure):
+        if measure == "false_commit_rate":
+            return {"g0": None, "g7": 0}.get(arm, 0.5)
+        return {"total_cost": 1 + int(arm[1]), "score": float(arm != "g0")}.get(measure, 0)
+
+    (ladder,) = analyse([planted(value, 9)]).ladders
+    assert [rung.name for rung in ladder.rungs if rung.on_front] == ["g0", "g1", "g7"]
+
+
+def test_a_ladder_without_long_families_has_no_front():
+    page = render(find([planted(g7_wins, 3)])).decode()
+    assert ("<h2>The ladder" in page, "The Pareto front goes by" in page) == (True, False)
+
+
+def test_a_lead_that_may_be_chance_is_not_called_a_win_everywhere():
+    assert [ladder.warning for ladder in analyse([planted(g7_wins, 2)]).ladders] == [None]
+
+
+def test_an_advantage_is_named_and_so_is_its_price():
+    def gives_up_cheaply(arm, measure):
+        return 0.1 if arm == "g7" and measure in ("score", "total_cost") else 1
+
+    run = planted(gives_up_cheaply, 27, claims=(CLAIMS["overall"],))
+    (ruling,) = judge_claims(run.card.study, run.arms)
+    assert ruling.answer.endswith("in total cost. It is measurably worse in score, reliability.")
+
+
+def test_an_effect_that_is_shown_is_not_ruled_out_by_the_wider_interval_of_an_alternative():
+    run = planted(lambda *_: 0.5, 108, claims=(CLAIMS["M4"],))
+    ahead = [each for each in run.episodes if each.arm == "g7" and each.place % 9 == 8][:6]
+    for episode in ahead:
+        episode.scores.measures.update(return_rate=1, revision_rate=1)
+    (ruling,) = judge_claims(run.card.study, run.arms)
+    assert all(0 < each.interval[0] < each.interval[1] < 0.15 for each in ruling.effects)
+    assert ruling.verdict == "supported"
+
+
+def test_curves_run_upwards_and_each_runs_own_points_head_its_table(capsys):
+    arms = plan_study("horizon").study.arms
+    runs = [planted(lambda *_: 1, 2, "horizon", arms=some) for some in (arms[::-1], arms[4:])]
+    show_runtimes(analyse(runs))
+    heads = [line.split()[1:] for line in capsys.readouterr().out.splitlines() if line.startswith("horizon")]
+    assert heads == [["10", "50", "100", "500"], ["100", "500"]]
+
+
 def test_sweeps_become_curves_and_budgets_the_cost_of_equal_success():
     def by_horizon(arm, _):
         return 0.5 if arm == "g3 horizon=500" else 1
@@ -155,6 +202,14 @@ def test_the_router_is_cheaper_where_briefs_tell_tasks_apart_and_says_so_where_i
     assert "at a lower cost" in telling.sentence
     misleading = judge_router(Routes(examples=[example("do it", int(n < 4)) for n in range(20)]))
     assert "doesn't match g3" in misleading.sentence
+
+
+def test_the_router_is_not_judged_on_a_task_that_it_saw_at_another_point_of_a_sweep():
+    swept = [example(f"word{n}", int(n < 4)).model_copy(update={"task": n}) for n in range(12)] * 4
+    routed = judge_router(Routes(examples=swept))
+    assert (routed.tasks, routed.matches) == (12, False)
+    with pytest.raises(InputError, match="on one task"):
+        judge_router(Routes(examples=swept[::12]))
 
 
 @pytest.mark.parametrize("name", STUDIES)

@@ -14,14 +14,13 @@ def show_runtimes(found: Runtimes) -> None:
         say()
     for ladder in found.ladders:
         _show_ladder(ladder)
-    for axis, same in groupby(found.curves, key=lambda curve: curve.axis):
-        curves = list(same)
+    for (axis, points), curves in groupby(found.curves, key=lambda curve: (curve.axis, curve.points)):
         rows = [
             (f"{curve.measure}, {name}", *(figure(value, ",.2f") for value in line))
             for curve in curves
             for name, line in curve.lines.items()
         ]
-        show_table((axis, *curves[0].points), rows, figures=True)
+        show_table((axis, *points), rows, figures=True)
     if found.prices:
         rows = [
             (each.agent, *(figure(cost, ",.1f") for cost in each.costs.values())) for each in found.prices

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
@@ -31,6 +31,8 @@ class Result(BaseModel):
 class Example(BaseModel):
     words: str
     results: Annotated[Mapping[str, Result], Field(min_length=1)]
+    task: int | None = Field(default=None, exclude=True)
+    """Its place in the run, for judging. A sweep gives one task an example at each point."""
 
 
 class Routes(BaseModel):
@@ -50,10 +52,10 @@ class Routes(BaseModel):
             raise PydanticCustomError("rungs", "every example must give the same rungs, from g0 to g7")
         return self
 
-    def choose(self, words: str, *, leaving_out: int | None = None) -> str:
+    def choose(self, words: str, *, leaving_out: Container[int] = ()) -> str:
         """Of the rungs whose success on the nearest examples is at least 1 - epsilon, or else the highest."""
         own = self._weighed(set(words.split()))
-        places = [place for place in range(len(self.examples)) if place != leaving_out]
+        places = [place for place in range(len(self.examples)) if place not in leaving_out]
         places.sort(key=lambda place: -sum(own.get(word, 0) * x for word, x in self._vectors[place].items()))
         near = [self.examples[place].results for place in places[: self.neighbours]]
         success = {rung: fmean(each[rung].success for each in near) for rung in near[0]}

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from aerbench.lab.ladder.effects import Arms
@@ -42,6 +43,8 @@ def curves_of(study: Study, records: Sequence[ArmRecord]) -> list[Curve]:
     for axis, measures in _MEASURES.items():
         lines = dict(_lines(study, records, axis))
         points = list(dict.fromkeys(point for line in lines.values() for point in line))
+        with suppress(ValueError):
+            points = sorted(points, key=float)
         for measure in measures:
             means = {
                 name: [_mean(arms, line[point], measure) if point in line else None for point in points]

@@ -21,6 +21,7 @@ class Effect:
     """Of two shares it is their difference. Of amounts it is (a - b) / (a + b), which is bounded as well."""
 
     contrast: str
+    measure: str
     relative: bool
     tasks: int = 0
     estimate: float | None = None
@@ -29,6 +30,10 @@ class Effect:
     @property
     def is_shown(self) -> bool:
         return self.interval is not None and self.interval[0] > 0
+
+    @property
+    def is_reversed(self) -> bool:
+        return self.interval is not None and self.interval[1] < 0
 
     @property
     def figures(self) -> str:
@@ -89,11 +94,10 @@ class Arms:
         sides = ({place: [(1 + sign * gap) / 2] for place, gap in gaps.items()} for sign in (1, -1))
         found = compare(*sides, confidence=1 - alpha)
         if found.difference is None or found.interval is None:
-            return Effect(contrast.words, relative)
+            return Effect(contrast.words, measure, relative)
         low, high = (round(end, _DIGITS) + 0.0 for end in found.interval)
-        return Effect(
-            contrast.words, relative, found.tasks, round(found.difference, _DIGITS) + 0.0, (low, high)
-        )
+        size = round(found.difference, _DIGITS) + 0.0
+        return Effect(contrast.words, measure, relative, found.tasks, size, (low, high))
 
 
 def _gap(higher: float, lower: float, relative: bool) -> float:

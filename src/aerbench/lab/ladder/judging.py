@@ -26,8 +26,11 @@ class Ruling:
     def answer(self) -> str:
         """Of the overall claim."""
         none = "No measurable advantage of G7 over G3"
+        gains = ", ".join(each.measure.replace("_", " ") for each in self.effects if each.is_shown)
+        losses = ", ".join(each.measure.replace("_", " ") for each in self.effects if each.is_reversed)
         words = {
-            "supported": "G7 has a measurable advantage over G3 on the long families.",
+            "supported": f"G7 has a measurable advantage over G3 on the long families, in {gains}."
+            + f" It is measurably worse in {losses}." * bool(losses),
             "refuted": f"{none}, and one of {self.margin:g} is ruled out: the claim is refuted.",
             "inconclusive": f"{none}, though these tasks can't rule out one of {self.margin:g}.",
         }
@@ -73,4 +76,6 @@ def _is_met(rule: Rule, arms: Arms, margin: float, alpha: float) -> bool:
     effect = arms.effect(rule.contrast, alpha)
     if rule.kind == "shown":
         return effect.is_shown
-    return effect.interval is not None and effect.interval[1] < margin and not effect.is_shown
+    is_small = effect.interval is not None and effect.interval[1] < margin
+    # At the whole level: sharing it must make a refutation harder, and a wider interval shows less.
+    return is_small and not arms.effect(rule.contrast).is_shown

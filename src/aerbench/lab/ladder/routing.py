@@ -1,6 +1,6 @@
 """Fits the depth router to a run's rungs, and judges it on tasks that it wasn't fitted to."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from statistics import fmean
 from aerbench.agents.runtimes import RUNGS
 from aerbench.agents.runtimes.depth import Example, Result, Routes, words_of
 from aerbench.agents.runtimes.loop import AFTER_THE_BRIEF
+from aerbench.core.errors import InputError
 from aerbench.core.ledger import BrokenLedger, read_ledger
 from aerbench.lab.ladder.effects import Arms
 from aerbench.lab.records import EPISODES, LEDGER, ArmRecord
@@ -48,6 +49,7 @@ class Routed:
             verdict = f"matches {self.best}, the best single rung, but not at a measurably lower cost"
         low, high = self.best_interval
         chosen = ", ".join(f"{rung} for {count}" for rung, count in self.chosen.items())
+        chosen += ", counting each point of the sweep" * (sum(self.chosen.values()) > self.tasks)
         return (
             f"On {self.tasks:,} tasks, each unseen, the depth router {verdict}: it scores {self.score:.3f} against "
             f"{self.best_score:.3f} (interval {low:.3f} to {high:.3f}), and costs {self.total_cost:,.1f} against "
@@ -66,6 +68,7 @@ def examples_of(arms: Arms) -> list[Example]:
     return [
         Example(
             words=words_of(briefs[place]),
+            task=place,
             results={
                 name: Result(success=round(scores[place], 4), cost=round(costs[place], 1))
                 for name, (scores, costs) in values.items()
@@ -76,10 +79,19 @@ def examples_of(arms: Arms) -> list[Example]:
 
 
 def judge_router(routes: Routes) -> Routed:
+    """All of a task's examples are left out together, and count as one."""
     examples = routes.examples
-    choices = [routes.choose(each.words, leaving_out=place) for place, each in enumerate(examples)]
-    ours = [each.results[rung] for each, rung in zip(examples, choices, strict=True)]
-    singles = {rung: [each.results[rung] for each in examples] for rung in examples[0].results}
+    tasks: dict[object, list[int]] = defaultdict(list)
+    for place, each in enumerate(examples):
+        tasks[("alone", place) if each.task is None else each.task].append(place)
+    if len(tasks) < 2:
+        raise InputError("a router can't be judged on one task. Give a run with more of them.")
+    choices = {n: routes.choose(examples[n].words, leaving_out=own) for own in tasks.values() for n in own}
+    ours = [_mean([examples[n].results[choices[n]] for n in own]) for own in tasks.values()]
+    singles = {
+        rung: [_mean([examples[n].results[rung] for n in own]) for own in tasks.values()]
+        for rung in examples[0].results
+    }
     best = max(singles, key=lambda rung: (_success(singles[rung]), -_cost(singles[rung])))
     interval = estimate({str(n): [each.success] for n, each in enumerate(singles[best])}).interval or (
         0.0,
@@ -88,7 +100,7 @@ def judge_router(routes: Routes) -> Routed:
     dearest = max(each.cost for each in (*ours, *singles[best])) or 1
     costs = ({str(n): [each.cost / dearest] for n, each in enumerate(side)} for side in (singles[best], ours))
     return Routed(
-        tasks=len(examples),
+        tasks=len(tasks),
         score=_success(ours),
         total_cost=_cost(ours),
         best=best,
@@ -97,8 +109,12 @@ def judge_router(routes: Routes) -> Routed:
         best_cost=_cost(singles[best]),
         matches=_success(ours) >= interval[0],
         is_cheaper=compare(*costs).verdict == "better",
-        chosen=dict(sorted(Counter(choices).items())),
+        chosen=dict(sorted(Counter(choices.values()).items())),
     )
+
+
+def _mean(results: Sequence[Result]) -> Result:
+    return Result(success=_success(results), cost=_cost(results))
 
 
 def _success(results: Sequence[Result]) -> float:

@@ -37,7 +37,7 @@ class Rung:
     """In score, over the rung below."""
     families: Mapping[str, float]
     on_front: bool | None
-    """Of the long families' means, on the five axes that are measured for all."""
+    """Of the long families' means, on the five axes. Two rungs are compared on those that both have."""
 
 
 @dataclass(frozen=True)
@@ -105,12 +105,20 @@ def _rung(arms: Arms, name: str, below: str | None, front: Sequence[str] | None)
 
 
 def _front(arms: Arms, names: Sequence[str]) -> list[str] | None:
-    means = {axis: [arms.mean(name, axis, LONG_FAMILIES) for name in names] for axis in AXES}
-    axes = [axis for axis, values in means.items() if None not in values]
-    if not (names and "total_cost" in axes):
+    """Pair by pair, or G0, which commits and revises nothing, would take those axes from all the others."""
+    means = {
+        name: {axis: mean for axis in AXES if (mean := arms.mean(name, axis, LONG_FAMILIES)) is not None}
+        for name in names
+    }
+    if not (names and all("total_cost" in each for each in means.values())):
         return None
-    points = {name: [means[axis][place] or 0.0 for axis in axes] for place, name in enumerate(names)}
-    return pareto_front(points, [not is_better_low(axis) for axis in axes])
+
+    def stands(name: str, other: str) -> bool:
+        axes = [axis for axis in means[name] if axis in means[other]]
+        points = {each: [means[each][axis] for axis in axes] for each in (name, other)}
+        return name in pareto_front(points, [not is_better_low(axis) for axis in axes])
+
+    return [name for name in names if all(stands(name, other) for other in names)]
 
 
 def _gap(arms: Arms, measure: str, first: str, second: str) -> float | None:
@@ -120,9 +128,12 @@ def _gap(arms: Arms, measure: str, first: str, second: str) -> float | None:
 
 
 def _warning(arms: Arms, rungs: Sequence[Rung]) -> str | None:
-    """G7 wins everywhere if it beats G3 on each family that G3 doesn't solve, and no rung beats it on any."""
+    """G7 wins everywhere if it beats G3 on each family that G3 doesn't solve, and no rung beats it on any.
+
+    Its lead over all the tasks must be measurable too.
+    """
     scores = {rung.name: rung.families or {"": rung.score} for rung in rungs}
-    if not {"g3", "g7"} <= scores.keys():
+    if not ({"g3", "g7"} <= scores.keys() and arms.effect(Contrast("score", "g7", "g3")).is_shown):
         return None
     ours, open_to_win = scores["g7"], [family for family, score in scores["g3"].items() if score < 1]
     is_ahead = open_to_win and all(ours.get(family, 0) > scores["g3"][family] for family in open_to_win)
