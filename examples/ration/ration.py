@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
+from pydantic import NonNegativeInt
+
 from aerbench.runtime import Call, Module, Outcome, Proceed, Settings
 
 
 class Limit(Settings):
-    calls: int = 10
+    calls: NonNegativeInt = 10
 
 
 @dataclass
