@@ -33,12 +33,13 @@ def fit_router(run: str | PathLike[str], *, out: str | PathLike[str], epsilon: f
         raise InputError(f"{run} has several models, and a router is for one. Give a run of one model.")
     examples = [example for group in groups for example in examples_of(group)]
     examples = [each for each in examples if each.results.keys() == examples[0].results.keys()][:MOST_TASKS]
-    if len(examples) < LEAST_TASKS:
+    if (tasks := len({each.task for each in examples})) < LEAST_TASKS:
         raise InputError(
-            f"a router needs {LEAST_TASKS} worlds with scores from two rungs or more, and {run} has {len(examples)}. "
+            f"a router needs {LEAST_TASKS} worlds with scores from two rungs or more, and {run} has {tasks}. "
             "`aer study ladder` makes such a run."
         )
     routes = Routes(epsilon=epsilon, examples=examples)
+    judged = judge_router(routes)
     path.parent.mkdir(parents=True, exist_ok=True)
     write_durably(path, routes.model_dump_json().encode() + b"\n")
-    return Router(path, all(arm.is_control for arm in record.arms), judge_router(routes))
+    return Router(path, all(arm.is_control for arm in record.arms), judged)

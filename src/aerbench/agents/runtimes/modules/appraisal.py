@@ -73,7 +73,7 @@ class Appraisal(Module):
             self.work.learn(finding)
             fates.append("noted" if finding.fate == "open" else finding.fate)
         self.kept.reported += len(fates)
-        return f"In turn: {', '.join(fates) or 'nothing to report'}."
+        return " ".join(f"Finding {n}: {fate}." for n, fate in enumerate(fates, 1)) or "Nothing was reported."
 
 
 def _holds_prose(record: Record) -> bool:

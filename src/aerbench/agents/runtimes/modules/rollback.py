@@ -51,6 +51,8 @@ class Rollback(Module):
         reversible = [
             tool for tool in self.session.tools if tool.effect == "reversible" and tool.name in names
         ]
+        if any(tool.name == undo["tool"] and tool.effect != "reversible" for tool in self.session.tools):
+            raise BrokenCall(prompt("rollback/unfit", tool=undo["tool"]))
         try:
             call = Call.read(ToolCall("", undo["tool"], json.dumps(undo.get("arguments"))), reversible)
         except BrokenCall as problem:
@@ -95,7 +97,7 @@ class Rollback(Module):
             outcome = self.work.make(self._inverse(operation.undo, self.session.tools))
             operation.rollback = "rolled back" if outcome.ok else "failed"
             self.work.step.touch(operation)
-        self.work.conclude()
+            self.work.conclude()
 
 
 def _are_named(names: Sequence[str], text: str) -> bool:
