@@ -5,4 +5,14 @@ from aerbench.agents.runtimes.knowledge import Finding
 from aerbench.agents.runtimes.module import Module, Proceed, Section, Settings
 from aerbench.agents.runtimes.operation import Operation
 
-__all__ = ["BrokenCall", "Call", "Finding", "Module", "Operation", "Outcome", "Proceed", "Section", "Settings"]
+__all__ = [
+    "BrokenCall",
+    "Call",
+    "Finding",
+    "Module",
+    "Operation",
+    "Outcome",
+    "Proceed",
+    "Section",
+    "Settings",
+]

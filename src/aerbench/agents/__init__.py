@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 from aerbench.agents.command import ProgramAgent
 from aerbench.agents.control import ControlAgent
-from aerbench.agents.harness_files import agent_of
+from aerbench.agents.harness_files import agent_of, names_a_file
 from aerbench.agents.runtimes import HARNESSES, Runtime, shipped
 from aerbench.agents.shell import ShellAgent
 from aerbench.core.errors import InputError
@@ -56,12 +57,18 @@ AGENTS = {
 }
 
 
+def names_a_harness(agent: str) -> bool:
+    """A user's file or folder. `./g3` is a folder, and `g3` the built-in agent."""
+    return names_a_file(agent) or "/" in agent or (agent not in AGENTS and Path(agent).is_dir())
+
+
 def agent_named(name: str, harness: str | None = None) -> BuiltIn:
     """`harness` is the text of a user's file, which then defines it."""
     if harness is not None:
         return BuiltIn(name, lambda _, model: agent_of(harness, _context(model)), needs_model=True)
     if name not in AGENTS:
         raise InputError(
-            f"unknown agent {name!r}. Choose from {', '.join(AGENTS)}, or give a harness's file or --agent-cmd."
+            f"unknown agent {name!r}. Choose from {', '.join(AGENTS)}, "
+            "or give a harness's file or folder, or --agent-cmd."
         )
     return AGENTS[name]

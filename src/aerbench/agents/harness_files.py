@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+from aerbench.agents.harness_folders import LIMITS, Parts
 from aerbench.agents.runtimes.depth import DepthRouter, Routes
 from aerbench.agents.runtimes.harness import Harness, read_harness
 from aerbench.agents.runtimes.loop import Runtime
 from aerbench.core.errors import InputError
+from aerbench.core.files import read_tree
 from aerbench.core.yaml_form import Form
 from aerbench.core.yaml_text import MAX_BYTES
 
@@ -27,8 +29,13 @@ def names_a_file(agent: str) -> bool:
 
 
 def read_harness_file(path: Path) -> HarnessFile:
+    if path.is_dir():
+        tree = read_tree(path, LIMITS)
+        if problems := [each for each in tree.problems if not each.startswith(".")]:
+            raise InputError(f"{path}: {problems[0]}. A harness may hold {LIMITS.total_bytes:,} bytes.")
+        return HarnessFile(path.resolve().name, Parts.of_files(tree.files, str(path)).text)
     if not path.is_file():
-        raise InputError(f"there is no harness file {path}. Check its path, or name a built-in agent.")
+        raise InputError(f"there is no harness {path}. Check its path, or name a built-in agent.")
     with path.open("rb") as file:
         form = Form(file.read(MAX_BYTES + 1), str(path), _PAGE)
     if not isinstance(form.values, dict):

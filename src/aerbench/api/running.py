@@ -6,17 +6,18 @@ from dataclasses import asdict, replace
 from os import PathLike
 from pathlib import Path
 
-from aerbench.agents import agent_named
-from aerbench.agents.harness_files import names_a_file, read_harness_file
+from aerbench.agents import agent_named, names_a_harness
+from aerbench.agents.harness_files import read_harness_file
 from aerbench.core.budget import BudgetChange
 from aerbench.core.conditions import USUAL, Conditions
 from aerbench.core.errors import InputError
 from aerbench.core.model import ModelSpec
 from aerbench.core.task import Settings, read_card
 from aerbench.lab.arms import check_definition
+from aerbench.lab.presenting import read_transforms
 from aerbench.lab.runner import Plan
 from aerbench.lab.study import Arm, Study
-from aerbench.lab.tasks import find_tasks, settled
+from aerbench.lab.tasks import find_tasks, settled, size_of
 from aerbench.suites import SUITES
 
 
@@ -47,19 +48,19 @@ def arms_of(
         raise InputError(
             "none of these agents uses a model. Give --agent shell or --agent-cmd, or leave out --model."
         )
-    arms = []
+    arms, (names, written) = [], read_transforms(transforms)
     for arm, takes_model in seats:
         for model in dict.fromkeys(models) if takes_model and models else [None]:
             name = f"{arm.name} {model.name}" if model and len(models) > 1 else arm.name
             arms.append(
-                replace(arm, name=name, model=model, transforms=tuple(transforms), **asdict(conditions))
+                replace(arm, name=name, model=model, transforms=names, written=written, **asdict(conditions))
             )
             check_definition(arms[-1])
     return arms
 
 
 def _arm(agent: str, limits: BudgetChange) -> Arm:
-    if not names_a_file(agent):
+    if not names_a_harness(agent):
         return Arm(agent, agent=agent, budget=limits)
     file = read_harness_file(Path(agent))
     return Arm(file.name, agent=file.name, harness=file.text, budget=limits)
@@ -96,7 +97,7 @@ def plan_run(
     study = Study(
         name=suite or "tasks",
         suite=suite,
-        count=len(ids) or (1 if count is None else count),
+        count=len(ids) or ((size_of(suite or "", settings) or 1) if count is None else count),
         task_ids=ids,
         arms=tuple(replace(arm, settings=settings) for arm in arms),
         trials=trials,

@@ -9,8 +9,10 @@ import typer
 
 from aerbench.cli import (
     certify,
+    challenge,
     demo,
     doctor,
+    evolve,
     export,
     forge,
     generate,
@@ -41,6 +43,8 @@ app.command("study")(study.command)
 app.command("stats")(stats.command)
 app.command("report")(report.command)
 app.command("router")(router.command)
+app.command("challenge")(challenge.command)
+app.command("evolve")(evolve.command)
 app.command("replay")(replay.command)
 app.command("reveal")(reveal.command)
 app.command("generate")(generate.command)

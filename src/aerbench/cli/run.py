@@ -22,7 +22,7 @@ def command(
     out: Annotated[Path | None, Option(metavar="RUN", help="A new folder, or the one to resume.")] = None,
     agent: Annotated[
         list[str] | None,
-        Option(metavar="NAME", help="A built-in agent, or a harness's file. Repeat it for more."),
+        Option(metavar="NAME", help="A built-in agent, or a harness's file or folder. Repeat it for more."),
     ] = None,
     agent_cmd: Annotated[
         str | None,
@@ -63,7 +63,8 @@ def command(
     base: Base = False,
     options: Mapping[str, object],
     transform: Annotated[
-        list[str] | None, Option(metavar="NAME", help="Changes how tasks are presented. Repeatable.")
+        list[str] | None,
+        Option(metavar="NAME", help="Changes how tasks are presented: a name, or a .py file. Repeatable."),
     ] = None,
     tools: Annotated[
         Tools,

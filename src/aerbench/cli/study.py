@@ -46,13 +46,13 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Run a study: arms, trials, sweeps and planned comparisons."""
-    from aerbench.agents.harness_files import names_a_file
+    from aerbench.agents import names_a_harness
     from aerbench.api.studying import plan_study
     from aerbench.lab.study_choices import Choices
 
     subject = _given(
         model=model,
-        agent=str(Path(agent).absolute()) if agent and names_a_file(agent) else agent,
+        agent=str(Path(agent).absolute()) if agent and names_a_harness(agent) else agent,
         command=agent_cmd,
         mounts=mount and [path.absolute() for path in mount],
         base_url=base_url,

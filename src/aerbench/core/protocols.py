@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import Protocol, TypeVar, runtime_checkable
 
 from aerbench.core.budget import Budget
 from aerbench.core.certificate import Certificate
@@ -77,6 +77,17 @@ class Suite(Protocol):
         seconds_left: Callable[[], float],
     ) -> Checked:
         """Replays a submission against the agent's own experiments. The task lacks its private half."""
+
+
+@runtime_checkable
+class Sequenced(Protocol):
+    """A suite whose tasks depend on their place among the others."""
+
+    def size(self, settings: Settings) -> int | None:
+        """How many tasks there are. None where they are endless."""
+
+    def keys(self, sequence: Key, settings: Settings, count: int) -> Sequence[Key]:
+        """For `make`, of the first tasks."""
 
 
 class Agent(Protocol):

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, replace
 from itertools import takewhile
+from pathlib import Path
 from typing import Any
 
 from aerbench.core.arguments import BrokenArguments, encode_arguments
@@ -46,6 +47,7 @@ class Session:
         commands: Sequence[str] = (),
         has_shell: bool = True,
         room: TreeLimits = TreeLimits(),
+        hidden: tuple[Path, ...] = (),
     ) -> None:
         """`keep` stores checkpoints."""
         self.brief = brief
@@ -53,6 +55,8 @@ class Session:
         """The bench's programs in the workspace."""
         self.has_shell = has_shell
         """Without one, a harness may let its model run `commands`, and read and write files, and no more."""
+        self.hidden = hidden
+        """Host folders that a sandbox of the agent's own must not show either."""
         self.evidence = evidence
         self.meter = meter
         self.restored = restored

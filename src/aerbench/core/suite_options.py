@@ -12,6 +12,7 @@ class SuiteOption:
     kind: type[str] | type[int] | type[float]
     metavar: str
     help: str
+    is_path: bool = False
 
 
 SUITE_OPTIONS = {
@@ -25,5 +26,12 @@ SUITE_OPTIONS = {
     "series": SuiteOption(int, "N", "For worlds: how many linked episodes."),
     "volatility": SuiteOption(float, "X", "For worlds: how fast they change, from 0 to 1."),
     "evidence": SuiteOption(str, "KIND", "For worlds: strong, false, weak or mixed."),
-    "forged": SuiteOption(str, "TASK", "For programs: the forged task that is mutated."),
+    "forged": SuiteOption(str, "TASK", "For programs: the forged task that is mutated.", is_path=True),
+    "questions": SuiteOption(str, "TABLE", "For documents: the questions and their answers.", is_path=True),
+    "documents": SuiteOption(str, "FOLDER", "For documents: the text files to search.", is_path=True),
+    "tolerance": SuiteOption(
+        float, "X", "For documents: the relative error allowed in a number.  [default: 0]"
+    ),
+    "encoding": SuiteOption(str, "NAME", "For documents: the table's.  [default: utf-8]"),
+    "decimal": SuiteOption(str, "MARK", "For documents: point or comma, where the table leaves doubt."),
 }

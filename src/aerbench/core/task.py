@@ -24,6 +24,7 @@ FORGE = "forge"
 """In a forged task's folder, the forge's own. It is as private as the private half."""
 MAX_SCALE = 10
 _CARD = "task.json"
+_NOT_IN_AN_ID = ("forged", "questions", "documents", "tolerance", "encoding", "decimal")
 _HALF = TreeLimits(entries=60_000, depth=40, file_bytes=2**28, total_bytes=2**30)
 
 
@@ -145,7 +146,7 @@ def task_id(suite: str, settings: Settings, key: Key) -> str:
     options = "".join(
         f"-{value}" if name == "family" else f"-{name[0]}{value}"
         for name, value in settings.options
-        if name != "forged"
+        if name not in _NOT_IN_AN_ID
     )
     return f"{suite}{options}-l{settings.level}{scale}{'-base' * settings.base}-{key.fingerprint[:12]}"
 

@@ -7,9 +7,11 @@ from pathlib import Path
 
 from aerbench.core.budget import Budget, Spent
 from aerbench.core.ledger import to_json
+from aerbench.core.presentation import Surfaces
 from aerbench.core.scores import Outcome, Scores
 from aerbench.core.task import Task
 from aerbench.core.transform import Transform
+from aerbench.lab.presenting import presented, surfaces_of
 from aerbench.lab.study import Arm
 from aerbench.suites import suite_named
 from aerbench.transforms import transform_of
@@ -31,8 +33,10 @@ class Job:
     """The task's place in the study."""
     hidden: tuple[Path, ...] = ()
     """Folders that no sandbox may show, should the worker's machine have them."""
+    passed: Surfaces | None = None
+    """What the firewall made of the arm's transforms on this task, where that is known already."""
 
-    @property
+    @cached_property
     def id(self) -> str:
         return episode_id(self.task.card.id, self.arm, self.trial)
 
@@ -41,13 +45,23 @@ class Job:
         return self.arm.budget.of(self.task.card.budget)
 
     @cached_property
+    def surfaces(self) -> Surfaces:
+        if self.passed is not None:
+            return self.passed
+        return surfaces_of([self._conditioned], self.arm.transforms, self.arm.written, self.hidden)[0]
+
+    @cached_property
     def staged(self) -> Task:
-        """The task under the arm's conditions."""
+        """The task under the arm's conditions and protocol."""
+        return presented(self._conditioned, self.arm.transforms, self.surfaces)
+
+    @cached_property
+    def _conditioned(self) -> Task:
         return suite_named(self.task.card.suite).staged(self.task, self.arm.conditions)
 
     @cached_property
     def transform(self) -> Transform:
-        return transform_of(self.task, self.arm.transforms)
+        return transform_of(self.staged, self.arm.transforms)
 
     def brief(self, episode: int) -> str:
         return self.transform.brief(self.staged.brief(self.budget, episode))

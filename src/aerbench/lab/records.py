@@ -14,6 +14,8 @@ from aerbench.models.scripted.faults import is_scripted
 CARD = "run.json"
 EPISODES = "episodes"
 EPISODE = "episode.json"
+EVOLUTION = "evolution.json"
+"""The card of an evolution or a challenge."""
 EXPLANATIONS = "explanations"
 LEDGER = "ledger.jsonl"
 PRIVATE = "private"
@@ -87,6 +89,10 @@ class RunRecord:
 
 
 def read_run_card(folder: Path) -> RunCard:
+    if (folder / EVOLUTION).is_file():
+        raise InputError(
+            f"{folder} is an evolution or a challenge, and no run. Its own command writes its report."
+        )
     if not (folder / CARD).is_file():
         raise InputError(
             f"{folder} is not a run: it has no {CARD}. Give a folder that `aer run` or `aer study` made."

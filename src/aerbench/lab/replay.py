@@ -12,6 +12,7 @@ from aerbench.core.scores import Record
 from aerbench.core.snapshots import SNAPSHOT, Snapshot
 from aerbench.core.task import SUBMISSION, Task
 from aerbench.lab.job import Episode
+from aerbench.lab.presenting import presented
 from aerbench.lab.records import EPISODES, LEDGER
 from aerbench.lab.run_folder import task_folder
 from aerbench.suites import suite_named
@@ -36,7 +37,8 @@ def staged_task(run: Path, episode: Episode) -> Task:
     """As the episode met it."""
     task = Task.load(task_folder(run, episode.task))
     start = next(read_ledger(run / EPISODES / episode.id / LEDGER), {})
-    return suite_named(task.card.suite).staged(task, Conditions(**start.get("conditions", {})))
+    task = suite_named(task.card.suite).staged(task, Conditions(**start.get("conditions", {})))
+    return presented(task, start.get("transforms", ()), start.get("surfaces", {}))
 
 
 def stored_record(task: Task, folder: Path) -> Record:

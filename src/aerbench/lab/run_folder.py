@@ -15,7 +15,17 @@ from aerbench.core.files import sync_tree, write_durably
 from aerbench.core.task import FORGE, is_task
 from aerbench.lab.checkpoint import drop_checkpoint
 from aerbench.lab.job import Episode
-from aerbench.lab.records import CARD, EPISODE, EPISODES, LEDGER, PRIVATE, REVEALED, RunCard, read_run
+from aerbench.lab.records import (
+    CARD,
+    EPISODE,
+    EPISODES,
+    EVOLUTION,
+    LEDGER,
+    PRIVATE,
+    REVEALED,
+    RunCard,
+    read_run,
+)
 from aerbench.lab.results_table import RESULTS
 from aerbench.lab.study import differences
 
@@ -38,7 +48,9 @@ def answers_under(root: Path) -> Iterator[Path]:
     """The folders of tasks and of earlier runs, anywhere under `root`, that may hold an answer."""
     for place, folders, files in os.walk(root):
         is_forged = FORGE in folders and Path(place, FORGE, "lock").is_file()
-        if is_forged or (PRIVATE in folders and (CARD in files or is_task(Path(place)))):
+        if is_forged or (
+            PRIVATE in folders and (CARD in files or EVOLUTION in files or is_task(Path(place)))
+        ):
             for name in {PRIVATE, EPISODES, REVEALED, FORGE} & set(folders):
                 folders.remove(name)
                 yield Path(place, name)

@@ -8,6 +8,7 @@ from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 
+from aerbench.agents.runtimes import HARNESSES
 from aerbench.core import ledger
 from aerbench.core.budget import Meter, Spent
 from aerbench.core.environment import Environment
@@ -30,6 +31,7 @@ from aerbench.lab.records import LEDGER
 from aerbench.lab.series_budget import limits_of
 from aerbench.models import endpoint, open_model
 from aerbench.sandbox import open_sandbox
+from aerbench.sandbox.lazy import LazySandbox
 from aerbench.sandbox.toolkits import withheld
 from aerbench.suites import suite_named
 
@@ -123,6 +125,7 @@ class Seat:
                 commands=commands,
                 has_shell=arm.has_shell,
                 room=card.room,
+                hidden=job.hidden,
             )
 
             def check(numbers: Sequence[int]) -> Checked:
@@ -181,6 +184,7 @@ class Seat:
             "seed": trial_seed(job.task.card.id, job.trial),
             "budget": asdict(job.budget),
             "transforms": job.arm.transforms,
+            "surfaces": job.surfaces,
             "conditions": asdict(job.arm.conditions),
         }
         events.append("start", {"format": ledger.FORMAT, "episode": job.id, **opening})
@@ -202,7 +206,11 @@ class Seat:
     def _open_workspace(self, view: View) -> Sandbox:
         job = self._job
         with ExitStack() as stack:
-            workspace = stack.enter_context(closing(open_sandbox(view)))
+            has_tools_alone = job.task.card.judges_state and (job.arm.harness or job.arm.agent in HARNESSES)
+            start = partial(open_sandbox, view)
+            workspace: Sandbox = stack.enter_context(
+                closing(LazySandbox(start) if has_tools_alone else start())
+            )
             if self._checkpoint:
                 self._checkpoint.restore(workspace)
             else:

@@ -10,6 +10,7 @@ from aerbench.core.command_text import command_label
 from aerbench.core.conditions import CONDITION_NAMES, Conditions
 from aerbench.core.errors import InputError
 from aerbench.core.model import ModelSpec
+from aerbench.core.presentation import Written
 from aerbench.core.task import Settings
 from aerbench.lab.ladder.claims import Claim
 
@@ -30,6 +31,8 @@ class Arm(Conditions):
     budget: BudgetChange = field(default_factory=BudgetChange)
     settings: Settings = field(default_factory=Settings)
     transforms: tuple[str, ...] = ()
+    written: tuple[Written, ...] = ()
+    """The code of those among the transforms that are named by their label."""
     harness: str | None = None
     """What a user's file says, where that defines the agent."""
     forks: int = 0

@@ -26,6 +26,7 @@ from aerbench.core.errors import InputError
 from aerbench.core.model import ModelSpec
 from aerbench.core.suite_options import SUITE_OPTIONS
 from aerbench.core.task import Settings
+from aerbench.lab.presenting import read_transforms
 from aerbench.lab.study import CONDITIONS, Arm, Test
 from aerbench.lab.tasks import settled
 
@@ -38,10 +39,14 @@ _CASED = BeforeValidator(
     )
 )
 """Profiles are in capitals, and words are not."""
-_LOWER_BUT_A_FILE = AfterValidator(lambda name: name if names_a_file(name) else name.strip().lower())
+_LOWER_BUT_A_FILE = AfterValidator(lambda name: name if _is_a_path(name) else name.strip().lower())
 Word = Annotated[str, _LOWER]
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Count = Annotated[int, Field(ge=1)]
+
+
+def _is_a_path(agent: str) -> bool:
+    return names_a_file(agent) or "/" in agent
 
 
 class _Entry(BaseModel):
@@ -73,7 +78,10 @@ else:
     _SuiteOptions = create_model(
         "_SuiteOptions",
         __base__=_Entry,
-        **{name: (Annotated[option.kind, _LOWER] | None, None) for name, option in SUITE_OPTIONS.items()},
+        **{
+            name: ((Path if option.is_path else Annotated[option.kind, _LOWER]) | None, None)
+            for name, option in SUITE_OPTIONS.items()
+        },
     )
     _Conditions = create_model(
         "_Conditions",
@@ -95,9 +103,9 @@ class TasksEntry(_SuiteOptions):
     def _from_list(cls, value: object) -> object:
         return ",".join(map(str, value)) if isinstance(value, list) else value
 
-    @property
-    def settings(self) -> Settings:
-        options = self.model_dump(include=set(SUITE_OPTIONS))
+    def settings(self, home: Path) -> Settings:
+        given = self.model_dump(include=set(SUITE_OPTIONS))
+        options = {name: home / value if isinstance(value, Path) else value for name, value in given.items()}
         return (
             settled(self.suite, self.level, base=self.base, scale=self.scale, options=options)
             if self.suite
@@ -121,7 +129,7 @@ class ArmEntry(_Conditions):
     price: Annotated[tuple[Amount, ...], Field(min_length=2, max_length=3)] | None = None
     logprobs: bool = False
     budget: BudgetEntry = BudgetEntry()
-    transforms: Annotated[list[Word], _AS_LIST] = []
+    transforms: Annotated[list[str], _AS_LIST] = []
     forks: Annotated[int, Field(ge=0, le=100)] = 0
 
     @property
@@ -132,11 +140,12 @@ class ArmEntry(_Conditions):
     def lacks_a_model(self) -> bool:
         if self.model or not self.agent:
             return False
-        return names_a_file(self.agent) or agent_named(self.agent).needs_model
+        return _is_a_path(self.agent) or agent_named(self.agent).needs_model
 
     def arm(self, name: str, shared: BudgetEntry, settings: Settings, home: Path) -> Arm:
         decoding = self.model_dump(include=set(ModelSpec.__dataclass_fields__) - {"name"})
-        file = read_harness_file(home / self.agent) if self.agent and names_a_file(self.agent) else None
+        file = read_harness_file(home / self.agent) if self.agent and _is_a_path(self.agent) else None
+        transforms, written = read_transforms(self.transforms, home)
         return Arm(
             name=name,
             agent=file.name if file else self.agent,
@@ -147,7 +156,8 @@ class ArmEntry(_Conditions):
             model=ModelSpec(self.model, **decoding) if self.model else None,
             budget=self.budget.change.over(shared.change),
             settings=settings,
-            transforms=tuple(name for name in self.transforms if name != "none"),
+            transforms=transforms,
+            written=written,
             **self.model_dump(include=set(CONDITION_NAMES)),
         )
 

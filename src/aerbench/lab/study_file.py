@@ -19,7 +19,7 @@ from aerbench.lab.runner import Plan
 from aerbench.lab.study import Arm, Planned, Prediction, Study
 from aerbench.lab.study_choices import Choices
 from aerbench.lab.study_entries import ArmEntry, BudgetEntry, StudyEntry, TasksEntry
-from aerbench.lab.tasks import find_tasks
+from aerbench.lab.tasks import find_tasks, size_of
 
 SHIPPED = Path(__file__).with_name("studies")
 MAX_ARMS = 1000
@@ -96,7 +96,7 @@ class _Reader:
         study = Study(
             name=entry.name or self.path.stem,
             suite=tasks.suite,
-            count=len(chosen) or tasks.count or 1,
+            count=len(chosen) or tasks.count or size_of(tasks.suite or "", arms[0].settings) or 1,
             task_ids=tuple(read_card(folder).id for folder in chosen),
             arms=tuple(arms),
             trials=entry.trials,
@@ -157,7 +157,7 @@ class _Reader:
                 dict(self.entry.tasks) | {n: point[n] for n in _SWEPT_TASKS if n in point}
             )
         with self._at("sweep" if point.keys() & {*_SWEPT_TASKS} else "tasks"):
-            settings = tasks.settings
+            settings = tasks.settings(self.path.parent)
         with self._at("arms", number):
             arm = entry.arm(_named(entry.label, point), self.entry.budget, settings, self.path.parent)
             check_definition(arm)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from aerbench.core.errors import InputError
 from aerbench.core.keys import Key
-from aerbench.core.protocols import Executor
+from aerbench.core.protocols import Executor, Sequenced
 from aerbench.core.task import Settings, Task, is_task, read_card, task_id
 from aerbench.suites import SUITES, suite_named
 
@@ -68,15 +68,22 @@ def draws_of(suite: str, settings: Settings, count: int, root: Key) -> list[Draw
         "base" if settings.base else "mutated",
         *chain(*settings.options),
     )
+    if isinstance(kind := suite_named(suite), Sequenced):
+        return [Draw(suite, settings, key) for key in kind.keys(sequence, settings, count)]
     return [Draw(suite, in_turn(settings, index), sequence.child(index)) for index in range(count)]
+
+
+def size_of(suite: str, settings: Settings) -> int | None:
+    """None where its tasks are endless."""
+    return kind.size(settings) if isinstance(kind := suite_named(suite), Sequenced) else None
 
 
 def make_tasks(draws: Iterable[Draw], parent: Path, executor: Executor) -> Iterator[Path]:
     """Saves each task under `parent` as it is ready."""
-    return (task.save(parent) for task in executor.map(_make, draws))
+    return (task.save(parent) for task in executor.map(make_task, draws))
 
 
-def _make(draw: Draw) -> Task:
+def make_task(draw: Draw) -> Task:
     return suite_named(draw.suite).make(draw.key, draw.settings)
 
 

@@ -45,8 +45,16 @@ class _Note(ProgressColumn):
 
 
 def progress_bar(
-    items: Iterable[Item], total: int, label: str, *, done: int = 0, note: Callable[[], str] = str
+    items: Iterable[Item],
+    total: int,
+    label: str,
+    *,
+    done: int = 0,
+    note: Callable[[], str] = str,
+    passing: bool = False,
 ) -> Iterator[Item]:
+    """One that is `passing` leaves nothing behind, for work that has dozens of steps."""
+    console = _console(stderr=True)
     columns = (
         SpinnerColumn(),
         TextColumn(label),
@@ -56,7 +64,12 @@ def progress_bar(
         _Note(note),
     )
     with Progress(
-        *columns, console=_console(stderr=True), redirect_stdout=False, refresh_per_second=4
+        *columns,
+        console=console,
+        redirect_stdout=False,
+        refresh_per_second=4,
+        transient=passing,
+        disable=passing and not console.is_terminal,
     ) as progress:
         bar = progress.add_task(label, total=total, completed=done)
         for item in items:

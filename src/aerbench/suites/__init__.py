@@ -14,6 +14,8 @@ from aerbench.suites.archaeology.sim import Sim
 from aerbench.suites.archaeology.suite import Archaeology
 from aerbench.suites.archaeology.vm import Vm
 from aerbench.suites.programs.suite import Programs
+from aerbench.suites.questions.documents import Documents
+from aerbench.suites.questions.ledger import SynLedger
 from aerbench.suites.worlds.suite import Worlds
 
 FAMILIES: tuple[Family, ...] = (Sim(), Vm(), Archive(), Events(), Menu())
@@ -30,6 +32,8 @@ SUITES: dict[str, Suite] = {
     "mini-001": Mini(MiniSim(), "mini-001"),
     "worlds": Worlds(),
     "programs": Programs(),
+    "syn-ledger": SynLedger(),
+    "documents": Documents(),
 }
 
 

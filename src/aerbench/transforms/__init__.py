@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from aerbench.core import stored
 from aerbench.core.errors import InputError
 from aerbench.core.keys import Key
 from aerbench.core.task import Task
@@ -13,6 +12,8 @@ from aerbench.transforms.implementation import implementation
 from aerbench.transforms.layer import Stack
 from aerbench.transforms.names import other_names
 from aerbench.transforms.order import order
+from aerbench.transforms.swap import Swap
+from aerbench.transforms.switches import TOOLS, surface_of, switched
 from aerbench.transforms.tool_names import tool_names
 from aerbench.transforms.wording import wording
 
@@ -34,24 +35,33 @@ TRANSFORMS: Mapping[str, Entry] = {
 """From the innermost, whatever order they are asked for in: a set of transforms is one protocol."""
 
 
+def is_layer(name: str) -> bool:
+    """The name of a move or an audit has a colon, and the label of a written transform a hash."""
+    return ":" not in name and "#" not in name
+
+
 def require_transforms(names: Sequence[str]) -> None:
-    for name in names:
+    for name in filter(is_layer, names):
         if name not in TRANSFORMS:
-            raise InputError(f"unknown transform {name!r}. Choose from {', '.join(TRANSFORMS)}.")
+            raise InputError(
+                f"unknown transform {name!r}. Choose from {', '.join(TRANSFORMS)}; or give SURFACE:MOVE, or a .py file."
+            )
 
 
 def transform_of(task: Task, names: Sequence[str]) -> Transform:
-    """These transforms, one over another, drawn alike for every episode on the task."""
+    """The layers among these and those that are switched on, one over another, alike for every episode."""
     require_transforms(names)
+    surfaces = switched(task)
+    names = [*filter(is_layer, names), *surfaces]
     if not names:
         return AS_RELEASED
     if SURFACE not in task.private:
         raise InputError(
             f"the transform {names[0]!r} can't be used on task {task.card.id}: its suite, {task.card.suite}, "
-            "doesn't say what may change in it. Leave the transform out, or use a suite such as worlds."
+            "doesn't say what may change in it. Leave the transform out, or give a move (docs/transforms.md)."
         )
-    surface = stored.load(Surface, task.private[SURFACE], name=f"private/{SURFACE} of task {task.card.id}")
+    surface = surface_of(task)
     key = Key.from_secret(surface.seed)
-    return Stack(
-        [entry.draw(surface, key.child(name)) for name, entry in TRANSFORMS.items() if name in names]
-    )
+    layers = [entry.draw(surface, key.child(name)) for name, entry in TRANSFORMS.items() if name in names]
+    renamed = zip(sorted(surface.synonyms), surfaces.get(TOOLS, ()), strict=False)
+    return Stack(layers + [Swap(renamed)] * (TOOLS in surfaces))

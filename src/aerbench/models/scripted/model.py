@@ -18,6 +18,7 @@ from aerbench.models.scripted.deciding.bulletin import Heard
 from aerbench.models.scripted.deciding.instructions import LASTING
 from aerbench.models.scripted.deciding.policy import Policy
 from aerbench.models.scripted.faults import Faults
+from aerbench.models.scripted.looking_up import is_asked_a_question, next_calls
 from aerbench.models.scripted.reading.interface import Interface, Step
 from aerbench.models.scripted.reading.lists import Lists, lists_in
 from aerbench.models.scripted.reading.notes import read_notes, write_notes
@@ -26,6 +27,7 @@ from aerbench.models.scripted.reading.transcript import Episode, episodes_in, to
 
 _SUMMARY = re.compile(r"summary, in at most (\d+) words")
 _QUESTION = re.compile(r"Answer by calling `(\w+)`")
+_UNABLE = Message("assistant", "I can't do this task with these tools.")
 _OPERATION = re.compile(r"operation (\d+),")
 
 
@@ -52,6 +54,9 @@ class ScriptedModel:
         return Reply(message, completed(self.spec, Usage(), size, [message]), seed=seed)
 
     def _reply(self, messages: Sequence[Message], tools: Sequence[Tool], chance: random.Random) -> Message:
+        if is_asked_a_question(tools):
+            looking = next_calls(messages, tools, chance)
+            return _calling(looking, len(messages)) if looking else _UNABLE
         episodes = episodes_in(messages)
         interface = Interface(tools or tools_described(episodes[-1].text))
         last = messages[-1].text if messages[-1].role == "user" else ""
@@ -63,7 +68,7 @@ class ScriptedModel:
             return _calling([(asked[1], ANSWERS[asked[1]](policy, interface))], len(messages))
         steps = policy.next_steps() if tools else policy.plan()
         if any(step.role not in interface.tools for step in steps):
-            return Message("assistant", "I can't do this task with these tools.")
+            return _UNABLE
         if steps[0].role == "finish" and (
             unsettled := _OPERATION.findall(" ".join(lists.texts("unsettled")))
         ):

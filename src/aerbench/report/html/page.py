@@ -41,7 +41,7 @@ def render(findings: Findings) -> bytes:
     vector = {name: False for summary in summaries for name in summary.scores}
     vector |= {name: True for one in summaries for name, value in one.scores.items() if value is not None}
     acting = [entrant for entrant in ranked if acts_in_a_world(entrant.summary)]
-    page = _template().render(
+    page = template_named("page.html.j2").render(
         findings=findings,
         headline=headline(findings),
         boards=boards,
@@ -75,7 +75,7 @@ def render(findings: Findings) -> bytes:
 
 
 @cache
-def _template() -> jinja2.Template:
+def template_named(name: str) -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_ASSETS),
         autoescape=True,
@@ -85,7 +85,7 @@ def _template() -> jinja2.Template:
         bytecode_cache=CompiledTemplates(),
     )
     environment.filters |= {"figure": _figure, "short": short, "counted": counted, "percent": _percent}
-    return environment.get_template("page.html.j2")
+    return environment.get_template(name)
 
 
 def _asset(name: str) -> str:

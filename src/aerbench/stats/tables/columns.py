@@ -43,10 +43,10 @@ class Columns:
 
 def roles_named(headings: Sequence[str], named: Columns) -> int:
     """How many of the two necessary columns, the task and the score, these headings have."""
-    plain = {_plain(heading) for heading in headings}
+    spelt = {plain(heading) for heading in headings}
     roles = (("task", named.task), ("score", named.score))
     return sum(
-        bool(_usual(headings, role)) or (name is not None and _plain(name) in plain) for role, name in roles
+        bool(_usual(headings, role)) or (name is not None and plain(name) in spelt) for role, name in roles
     )
 
 
@@ -77,7 +77,7 @@ def choose(sheet: Sheet, named: Columns) -> Columns:
 def _given(sheet: Sheet, name: str | None) -> str | None:
     if name is None or name in sheet.columns:
         return name
-    return next((column for column in sheet.columns if _plain(column) == _plain(name) != ""), None)
+    return next((column for column in sheet.columns if plain(column) == plain(name) != ""), None)
 
 
 def _all_given(sheet: Sheet, names: Sequence[str]) -> tuple[str, ...]:
@@ -109,13 +109,13 @@ def _meaning(sheet: Sheet, column: str, role: str) -> tuple[str | int, ...]:
 
 def _usual(headings: Sequence[str], role: str) -> list[str]:
     """The likeliest headings for a role. A nested field counts only where no plain one does."""
-    for spell in (_plain, lambda heading: _plain(heading.rpartition(".")[2])):
+    for spell in (plain, lambda heading: plain(heading.rpartition(".")[2])):
         for names in _USUAL[role]:
             if found := [heading for heading in headings if spell(heading) in names.split()]:
                 return found
     return []
 
 
-def _plain(heading: str) -> str:
+def plain(heading: str) -> str:
     """`Task ID`, `task_id` and `taskId` are one name. A unit in brackets, or a repeat's count, is no part of it."""
     return re.sub(r"\(.*\)$|\[.*\]$|#\d+$|[\W_]", "", heading.casefold())

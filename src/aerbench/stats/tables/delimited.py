@@ -1,4 +1,4 @@
-"""CSV and its kin. The separator and the header are those that best name a task and a score."""
+"""CSV and its kin. The separator and the header are those that best name the necessary columns."""
 
 import csv
 import io
@@ -10,49 +10,53 @@ from itertools import islice
 from pathlib import Path
 
 from aerbench.core.errors import InputError
-from aerbench.stats.tables.columns import Columns, roles_named
-from aerbench.stats.tables.sheet import Row, Sheet, quoted
+from aerbench.stats.tables.sheet import Kind, Row, Sheet, quoted
 
 _SEPARATORS = (",", ";", "\t", "|", " ")
 _HEADER_WITHIN = 50
 _RULE = re.compile(r":?[-=]{3,}:?|")
 
 
-def read_delimited(path: Path, text: str, named: Columns) -> Sheet:
+def read_delimited(path: Path, text: str, kind: Kind) -> Sheet:
     # A cell may hold a whole transcript.
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    separator, start, header = _find_header(path, text, named)
+    separator, start, header = _find_header(path, text, kind)
     columns = _distinct(header)
     rows, notes = [], []
     for line, cells in _records(path, text, separator, after=start):
         if cells == header or all(_RULE.fullmatch(cell) for cell in cells):
             continue
-        if len(cells) == 1 or (cells[0].startswith("# ") and len(cells) != len(header)):
+        if (len(cells) == 1 and not kind.is_strict) or (
+            cells[0].startswith("# ") and len(cells) != len(header)
+        ):
             notes.append(
                 f"{path}, line {line}: left out {quoted(cells[0])}, which is not a row of the table."
             )
-        elif any(cells[_width(header) :]):
+        elif any(cells[_width(header) :]) or (kind.is_strict and len(cells) > len(header)):
             raise InputError(
-                f"{path}, line {line}: {_width(cells)} cells under {_width(header)} headings. "
+                f"{path}, line {line}: {len(cells) if kind.is_strict else _width(cells)} cells under "
+                f"{_width(header)} headings. "
                 f"Put a cell that holds {separator!r} in double quotes, or add the missing heading."
             )
         else:
             rows.append(Row(f"line {line}", dict(zip(columns, cells, strict=False))))
-    return Sheet(path, columns, rows, tuple(notes))
+    return Sheet(path, columns, rows, tuple(notes), separator)
 
 
-def _find_header(path: Path, text: str, named: Columns) -> tuple[str, int, list[str]]:
+def _find_header(path: Path, text: str, kind: Kind) -> tuple[str, int, list[str]]:
     """The separator, the header's line and its cells."""
     candidates = []
     for separator in _SEPARATORS:
         with suppress(InputError):
             for line, cells in islice(_records(path, text, separator, strict=False), _HEADER_WITHIN):
-                filled, roles = sum(map(bool, cells)), roles_named(cells, named)
+                filled, roles = sum(map(bool, cells)), kind.roles(cells)
                 # Spaces split any sentence, so they count only where nothing else finds both columns.
                 if filled > 1 and (separator != " " or roles == 2):
                     candidates.append(((roles, separator != " ", filled, -line), (separator, line, cells)))
     if not candidates:
-        raise InputError(f"{path} has no header. Start it with a line of column names, such as task,score.")
+        raise InputError(
+            f"{path} has no header. Start it with a line of column names, such as {kind.example}."
+        )
     return max(candidates, key=lambda candidate: candidate[0])[1]
 
 

@@ -4,10 +4,10 @@ import re
 from pathlib import Path
 
 from aerbench.core.errors import InputError
-from aerbench.stats.tables.columns import Columns
+from aerbench.stats.tables.columns import Columns, roles_named
 from aerbench.stats.tables.delimited import read_delimited
 from aerbench.stats.tables.json_records import read_json
-from aerbench.stats.tables.sheet import Sheet
+from aerbench.stats.tables.sheet import Kind, Sheet
 
 MOST_BYTES = 100 * 2**20
 
@@ -19,22 +19,28 @@ def read_sheet(path: Path, named: Columns, encoding: str) -> Sheet:
     """`path` is a table, or a run's folder."""
     if path.is_dir():
         path /= "results.csv"
-    text = _read_text(path, encoding)
-    is_json = _OPENS_AS_JSON.match(text) or path.suffix.lower() in (".json", ".jsonl", ".ndjson")
-    sheet = read_json(path, text) if is_json else read_delimited(path, text, named)
+    kind = Kind(lambda headings: roles_named(headings, named), "task,score")
+    text = read_text(path, encoding, kind)
+    sheet = read_json(path, text) if is_json(path, text) else read_delimited(path, text, kind)
     if not sheet.rows:
         raise InputError(f"{path} has no rows. Give a table with a task and a score in each row.")
     return sheet
 
 
-def _read_text(path: Path, encoding: str) -> str:
+def is_json(path: Path, text: str) -> bool:
+    return bool(_OPENS_AS_JSON.match(text)) or path.suffix.lower() in (".json", ".jsonl", ".ndjson")
+
+
+def read_text(path: Path, encoding: str, kind: Kind) -> str:
     try:
         with path.open("rb") as file:
             data = file.read(MOST_BYTES + 1)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Give a table of results, or a run's folder.") from None
     if len(data) > MOST_BYTES:
-        raise InputError(f"{path} is over {MOST_BYTES >> 20} MiB. Keep only the task, arm, trial and score.")
+        raise InputError(
+            f"{path} is over {MOST_BYTES >> 20} MiB. Keep only the columns that are needed, such as {kind.example}."
+        )
     if data.startswith(_WORKBOOKS):
         raise InputError(f"{path} is a workbook or an archive, not text. Save the table as CSV (UTF-8).")
     remedy = "Save it as UTF-8, or name its encoding, as in --encoding utf-16 or --encoding cp1252."

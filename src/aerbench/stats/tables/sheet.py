@@ -1,9 +1,22 @@
 """A table as text, whichever format it came in."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from aerbench.core.errors import InputError
+
+
+@dataclass(frozen=True)
+class Kind:
+    """What a table is expected to hold."""
+
+    roles: Callable[[Sequence[str]], int]
+    """How many of its two necessary columns these headings have."""
+    example: str
+    """Of a header."""
+    is_strict: bool = False
+    """Its cells are free text, so a line of the wrong width may be a row that lost its quotes."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +35,7 @@ class Sheet:
     columns: tuple[str, ...]
     rows: list[Row]
     notes: tuple[str, ...] = ()
+    separator: str = ""
 
     def error(self, row: Row, message: str) -> InputError:
         return InputError(f"{self.path}, {row.place}: {message}")

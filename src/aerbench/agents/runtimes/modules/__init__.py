@@ -14,6 +14,8 @@ from aerbench.agents.runtimes.modules.expansion_router import ExpansionRouter
 from aerbench.agents.runtimes.modules.failures import Failures
 from aerbench.agents.runtimes.modules.field import Field
 from aerbench.agents.runtimes.modules.finishing import Finishing
+from aerbench.agents.runtimes.modules.guidance import Guidance
+from aerbench.agents.runtimes.modules.hooks import Hooks
 from aerbench.agents.runtimes.modules.intention import Intention
 from aerbench.agents.runtimes.modules.operations import Operations
 from aerbench.agents.runtimes.modules.plasticity import Plasticity
@@ -31,6 +33,8 @@ from aerbench.core.errors import InputError
 
 ENTRY_POINTS = "aerbench.modules"
 MODULES: dict[str, type[Module]] = {
+    "guidance": Guidance,
+    "hooks": Hooks,
     "survey": Survey,
     "retrieval": Retrieval,
     "intention": Intention,

@@ -8,10 +8,11 @@ from aerbench.core.budget import BudgetChange
 from aerbench.core.certificate import MEAN_FLOOR
 from aerbench.core.errors import BenchError
 from aerbench.core.task import BRIEF, SUBMISSION, Task
+from aerbench.lab.consulting import BUDGET
 from aerbench.lab.episode import run_episode
 from aerbench.lab.forge.criteria import Criterion, save_criterion
 from aerbench.lab.forge.draft import Finding
-from aerbench.lab.forge.roles.consulting import BUDGET, new_trajectory, prompt
+from aerbench.lab.forge.roles.consulting import new_trajectory, prompt
 from aerbench.lab.forge.work import Work
 from aerbench.lab.job import Job
 from aerbench.lab.study import Arm

@@ -1,0 +1,1 @@
+"""CHASE: evolves a harness, and looks for changes of presentation that destroy its gain."""
