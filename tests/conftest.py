@@ -20,8 +20,9 @@ def pytest_collection():
 
 
 @pytest.fixture(autouse=True, scope="session")
-def _own_spent_secrets_and_criteria(tmp_path_factory):
+def _own_spent_secrets_criteria_and_indexes(tmp_path_factory):
     os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
     os.environ["XDG_CONFIG_HOME"] = str(tmp_path_factory.mktemp("config"))
 
 

@@ -179,7 +179,7 @@ class Session:
         self._require_funds()
 
     def _charge(self, usage: Usage, details: Event) -> None:
-        counts = asdict(usage)
+        counts = dict(vars(usage))
         mark = {"estimated": True} if counts.pop("estimated") else {}
         with self._lock:
             self.meter.charge(usage)
@@ -315,4 +315,6 @@ def _cut(carry: Tree, room: int) -> Tree:
 
 def _stored(message: Message) -> Event:
     """Without what is empty, and without what only the provider can read."""
-    return {name: value for name, value in asdict(replace(message, native=None)).items() if value}
+    calls, answers = [vars(call) for call in message.calls], message.answers and vars(message.answers)
+    fields = vars(message) | {"calls": calls, "answers": answers, "native": None}
+    return {name: value for name, value in fields.items() if value}

@@ -1,4 +1,4 @@
-"""Adds to the best feasible harness the edits that look most promising, and have failed least often."""
+"""Adds edits to the best feasible harness: those that have failed least often, and of these the best evidenced."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -52,7 +52,7 @@ class SearchProposer:
         others = [
             edits.guidance_on(habit) for habit in habits if all(habit != edit.habit for edit in structure)
         ]
-        guidance = [*ranked(others)[:1], *ranked(stream.shuffled(edits.general_guidance()))][:_SENTENCES]
+        guidance = ranked([*others, *stream.shuffled(edits.general_guidance())])[:_SENTENCES]
         chosen = zip(
             KINDS, (structure, guidance, structure + guidance if structure and guidance else []), strict=True
         )

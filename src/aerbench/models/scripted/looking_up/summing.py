@@ -100,7 +100,8 @@ def _chosen(notes: Notes, pages: Sequence[tuple[int, Row, int]], chance: random.
 @lru_cache(maxsize=64)
 def _records(text: str) -> Sequence[Row]:
     records, columns = [], list[str]()
-    for line in map(str.strip, text.splitlines()):
+    # A carriage return is shown as its escape.
+    for line in map(str.strip, text.replace("\\r", "").splitlines()):
         cells = line.split(",")
         if line.startswith("{"):
             with suppress(ValueError):

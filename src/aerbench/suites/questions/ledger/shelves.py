@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
+from functools import lru_cache
 
 from aerbench.suites.questions.desk import Service, number, text
 from aerbench.suites.questions.ledger.books import RECORDS, Books, Record
@@ -51,7 +52,7 @@ class Shelves:
         return self._results(range(len(self.books.documents)), limit)
 
     def search(self, query: str, limit: int = _USUAL_RESULTS) -> str:
-        words = set(_words(query))
+        words = _words(query)
         found = (
             document
             for document, records in enumerate(self.books.documents)
@@ -91,5 +92,6 @@ class Shelves:
         return json.dumps({"matches": len(rows), "results": rows[:limit]})
 
 
-def _words(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", text.casefold())
+@lru_cache(maxsize=1024)
+def _words(text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"[^\W_]+", text.casefold()))

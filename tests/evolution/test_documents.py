@@ -1,0 +1,248 @@
+import csv
+import io
+import json
+
+import pytest
+from bench import aer, aer_json, rows
+from hypothesis import given
+from hypothesis import strategies as st
+
+from aerbench.core.errors import InputError
+from aerbench.core.files import write_tree
+from aerbench.core.keys import Key
+from aerbench.lab.presenting import presented, surfaces_of
+from aerbench.lab.tasks import draws_of, make_task, settled
+from aerbench.suites import SUITES
+from aerbench.suites.questions.documents.pages import PAGE_CHARACTERS, pages_of
+from aerbench.suites.questions.documents.table import read_questions
+from aerbench.suites.questions.matching import matches
+from aerbench.transforms.written.grammar import moves_of
+
+SUITE = SUITES["documents"]
+HEADER = ["uid", "question", "answer", "source_docs", "source_files", "difficulty"]
+ROWS = [
+    [
+        "Q1",
+        'What did "Norland" spend on ferries, in 1941?',
+        "2,602",
+        "https://example.org/a",
+        "bulletin_1941.txt",
+        "hard",
+    ],
+    [
+        "Q2",
+        "What did Süland spend on canals?\nRound it; be brief.",
+        "17.5",
+        "",
+        "bulletin_1941.txt\nBULLETIN_1942.txt",
+        "easy",
+    ],
+]
+DOCUMENTS = {
+    "bulletin_1941.txt": b"# Spending\n\n(in millions of dollars)\n\n| item | amount |\n|---|---|\n| "
+    b"Norland ferries | 2,602 |\n\nNote: net of refunds.\n\nThe end.\n",
+    "later/bulletin_1942.txt": "Süland canals cost 17.5\nferries were idle\n".encode(),
+    ".hidden/answers.txt": b"\xff",
+    "scan.pdf": b"\xff",
+}
+
+
+def saved(table, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows(table)
+    return text.getvalue()
+
+
+def read(tmp_path, text, encoding="utf-8", decimal=None):
+    (tmp_path / "q.csv").write_bytes(text.encode(encoding) if isinstance(text, str) else text)
+    return [
+        (each.uid, each.question, each.answer, each.sources)
+        for each in read_questions(tmp_path / "q.csv", encoding, decimal)
+    ]
+
+
+CLEAN = saved([HEADER, *ROWS])
+FORMS = {
+    "semicolons": saved([HEADER, *ROWS], delimiter=";"),
+    "tabs": saved([HEADER, *ROWS], delimiter="\t"),
+    "a mark and quotes": "\ufeff" + saved([HEADER, *ROWS], quoting=csv.QUOTE_ALL, lineterminator="\n"),
+    "a title and empty rows": saved(
+        [
+            ["Our questions, 2026"],
+            [],
+            [name.upper().replace("_", " ") for name in HEADER],
+            ROWS[0],
+            [""] * 6,
+            ROWS[1],
+            [],
+        ]
+    ),
+    "other columns' order": saved([["", *row[::-1], ""] for row in [HEADER, *ROWS]]),
+    "a separator's hint": "sep=,\n" + CLEAN,
+    "json lines": "\n".join(json.dumps(dict(zip(HEADER, row, strict=True))) for row in ROWS),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_table_is_the_same_however_it_was_saved(tmp_path, form):
+    expected = [(row[0], row[1], row[2], tuple(row[4].split("\n"))) for row in ROWS]
+    assert read(tmp_path, FORMS[form]) == expected
+
+
+def test_another_encoding_and_a_decimal_comma_are_read_when_they_are_named(tmp_path):
+    text = "question;answer\nSüd?;1.234,5\nb?;2.602\nc?;1 000,25\n"
+    assert [row[1:3] for row in read(tmp_path, text, "utf-16", "comma")] == [
+        ("Süd?", "1,234.5"),
+        ("b?", "2,602"),
+        ("c?", "1000.25"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("uid,question,answer\na,x?,1\nb,y?,2\nA,z?,3\n", "line 4: line 2 has the id 'A' too"),
+        ("question,answer\nx?,1\nx?,2\n", "line 3: line 2 has the question"),
+        ("uid,question,answer\na,x?,\n", "line 2: the answer is empty"),
+        ("uid,question,answer,notes\na,x?,2,602,\n", "line 2: 5 cells under 4 headings"),
+        ("uid,question,answer\na,x?,1\nand a second line\n", "line 3: the question is empty"),
+        ('uid,question,answer\na,"x?,1\nb,y?,2\n', "line 2: broken quoting"),
+        ("question;answer\nx?;17,5\n", "line 2: '17,5' could have a decimal point or"),
+        ("question;answer\nx?;2.602\n", "line 2: '2.602' could have"),
+        ("question,answer\nx?,9.35851E+11\n", "drops digits"),
+        ("question,answer\nx?,Aug-86\n", "a date"),
+        ("question,answer\nx?,#NAME?\n", "a spreadsheet's error"),
+        ("question,answer\nx?,(75)\n", "negative or not"),
+        ("question,answer,Answer\nx?,1,2\n", "the answer could be any of"),
+        ("question,reply\nx?,1\n", "no column `answer`"),
+        ("question,answer\n", "has 0 rows"),
+        ("question,answer\nSüd?,1\n".encode("cp1252"), "line 2: this is not utf-8"),
+        (b"PK\x03\x04", "a workbook"),
+    ],
+)
+def test_what_could_be_misread_is_refused_with_its_row(tmp_path, text, words):
+    with pytest.raises(InputError, match=words):
+        read(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    ("answer", "truth", "right"),
+    [
+        ("543", "543 million", True),
+        ("$543 millions", "543", True),
+        ("543,000,000", "543 million", True),
+        ("0.543 billion", "543 million", True),
+        ("543 billion", "543 million", False),
+        ("2602.0", "2,602", True),
+        ("2603", "2,602", False),
+        ("2602 or 2603", "2,602", False),
+        ("0.096, -184.143", "[0.096, \N{MINUS SIGN}184.143]", True),
+        ("[184.143, 0.096]", "[0.096, 184.143]", False),
+        ("[28,244]", "[28, 244]", True),
+        ("75", "-75", False),
+        ("1608.8 percent", "1608.80%", True),
+        ("august, 1986", "August 1986", True),
+        ("1986", "August 1986", False),
+        ("Paris or Rome", "Paris", False),
+        ("", "the", False),
+    ],
+)
+def test_answers_match_by_their_numbers_and_words(answer, truth, right):
+    assert matches(answer, truth) == right
+
+
+def test_a_tolerance_is_relative_and_spares_dates():
+    assert [matches(answer, "200", 0.01) for answer in ("198", "202", "202.1")] == [True, True, False]
+    assert not matches("August 1987", "August 1986", 0.01)
+
+
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(["a", " ", "\n", "\n\n", "\n| 1 |"]), st.integers(1, 4000)), max_size=12
+    )
+)
+def test_pages_are_bounded_and_join_to_the_document(runs):
+    text = "".join(piece * count for piece, count in runs)
+    pages = pages_of(text)
+    assert "".join(pages) == text
+    assert max(map(len, pages)) <= PAGE_CHARACTERS
+
+
+@pytest.fixture
+def options(tmp_path):
+    write_tree(tmp_path / "My Docs", DOCUMENTS)
+    (tmp_path / "Questions.csv").write_text(CLEAN)
+    return {"questions": tmp_path / "Questions.csv", "documents": tmp_path / "My Docs"}
+
+
+def first_task(options):
+    settings = settled("documents", 2, base=False, scale=1, options=options)
+    return make_task(draws_of("documents", settings, 1, Key.from_secret("any"))[0])
+
+
+def test_a_missing_document_is_named_with_its_row_and_the_table_may_not_be_one(options):
+    options["questions"].write_text(CLEAN.replace("1942", "1950"))
+    with pytest.raises(InputError, match=r"line 3: there is no document 'BULLETIN_1950\.txt'"):
+        first_task(options)
+    options["questions"] = options["questions"].rename(options["documents"] / "q.csv")
+    with pytest.raises(InputError, match="could read the answers"):
+        first_task(options)
+
+
+def test_every_move_keeps_the_words_and_figures_within_reach(options):
+    task = first_task(options)
+    assert SUITE.certify(task).certified
+    met = {}
+    for name in ["", *(move.name for move in moves_of(SUITE.presentation(task).knobs))]:
+        desk = SUITE.open(presented(task, (), surfaces_of([task], [name] * bool(name), ())[0]), 0)
+        search, opening, *_ = (tool.name for tool in desk.tools)
+        found = desk.call(search, {"query": 'idle ferries" OR NEAR( *'}).stdout.decode()
+        path = next(
+            each
+            for each in ("doc-1.txt", "archive/current/bulletin_1941.txt", "bulletin_1941.txt")
+            if each in found
+        )
+        page = desk.call(opening, {"path": path}).stdout.decode()
+        desk.close()
+        assert all(
+            part in page
+            for part in ("bulletin 1941", "(in millions of dollars)", "2,602", "Note: net of refunds.")
+        ), name
+        met[name] = search, found, page
+    assert len(set(met.values())) == len(met) - 1  # With two results, by their titles is best last.
+    assert met[""][1].index("1942") < met[""][1].index("1941")
+    assert "2,602 |\nFor the table above: (in millions of dollars)" in met["units:below"][2]
+    assert "For the table below: Note: net of refunds.\n| item" in met["notes:above"][2]
+
+
+def test_a_table_runs_whole_is_indexed_once_and_pairs_with_a_study(options, tmp_path, tmp_path_factory):
+    flags = [word for name, path in options.items() for word in (f"--{name}", path)]
+    done = aer_json(
+        "run",
+        "documents",
+        *flags,
+        "--agent",
+        "g3",
+        "--agent",
+        "nothing",
+        "--model",
+        "scripted/careful",
+        "--out",
+        tmp_path / "run",
+    )
+    assert [arm["score"] for arm in done["arms"]] == [1, 0]
+    indexes = {
+        path: path.stat().st_mtime_ns for path in tmp_path_factory.getbasetemp().glob("cache*/**/*.sqlite")
+    }
+    (tmp_path / "study.yaml").write_text(
+        "tasks: {suite: documents, questions: Questions.csv, documents: My Docs}\n"
+        "arms: [{agent: g3, model: scripted/careful, transforms: 'ranking:best-last'}]"
+    )
+    assert aer_json("study", tmp_path / "study.yaml", "--out", tmp_path / "study")["arms"][0]["score"] < 1
+    assert {row["task"] for row in rows(tmp_path / "study")} == {
+        row["task"] for row in rows(tmp_path / "run")
+    }
+    assert indexes
+    assert indexes == {path: path.stat().st_mtime_ns for path in indexes}
+    assert aer_json("replay", tmp_path / "study")["ok"]
+    assert "Give more tasks" in aer("evolve", *flags, "--out", tmp_path / "evolution").stderr
