@@ -21,6 +21,7 @@ from aerbench.suites.questions.suite import truth_of
 
 SCRIPTED = ModelSpec("scripted/careful")
 CALL = "def call(name, arguments, bench):\n    "
+TOOLS = "def tools(tools, bench):\n    return "
 
 
 @cache
@@ -65,6 +66,16 @@ def test_hooks_change_what_the_model_sees_and_does_in_the_order_of_their_files(t
         assert text in shown(events)
 
 
+def test_a_hook_is_given_the_argument_that_it_added_and_may_hold_a_dataclass(tmp_path):
+    code = (
+        "from dataclasses import dataclass\n@dataclass\nclass Seen:\n    year: 'int'\n"
+        "def tools(tools, bench):\n    tools[0]['schema']['properties']['year'] = {}\n    return tools\n"
+        f"{CALL}return repr(Seen(**arguments))"
+    )
+    with serve(in_turn(Says(calls=(("list_documents", {"year": 1986}),)), *[Says("I stop.")] * 3)) as server:
+        assert "Seen(year=1986)" in shown(play(tmp_path, code, model=server.spec("chat"))[1])
+
+
 def test_hooks_are_held_to_the_limits_of_the_task(tmp_path):
     episode, events = play(
         tmp_path, "def opening(brief, bench):\n    while True: bench.call('list_documents')"
@@ -84,6 +95,9 @@ def test_hooks_are_held_to_the_limits_of_the_task(tmp_path):
         (CALL + "return 'x' * 2**22", "more than"),
         (CALL + "bench.ask(3)", "other than text"),
         ("def tools(tools, bench):\n    return [3]", "must return a list"),
+        (TOOLS + "[{**tools[0], 'schema': {'type': 'object', 'properties': 3}}]", "JSON Schema"),
+        (TOOLS + "tools * 2", "a name of its own"),
+        (TOOLS + "[{**tools[0], 'name': 'my tool'}]", "a name of its own"),
     ],
 )
 def test_a_harness_that_hangs_or_crashes_gets_nothing_and_stops_nothing(tmp_path, monkeypatch, code, words):
@@ -140,6 +154,7 @@ def test_a_folder_is_the_same_harness_however_it_was_saved(tmp_path):
         ({"prompt.md": b"\xff"}, "not UTF-8"),
         ({"prompt.md": b"x" * 2**18}, "larger than"),
         ({"harness.yaml": b"extends: g9"}, "line 1: unknown harness"),
+        ({"harness.yaml": b"modules: hooks\nsettings: {hooks: {files: [{name: ../up, code: x}]}}"}, "name"),
     ],
 )
 def test_a_broken_folder_is_one_clear_error(tmp_path, files, words):

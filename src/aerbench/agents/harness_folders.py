@@ -10,6 +10,7 @@ from typing import Any, Self
 import yaml
 
 from aerbench.agents.runtimes.harness import read_harness
+from aerbench.agents.runtimes.modules.hooks import HOOK_NAME
 from aerbench.core.errors import InputError
 from aerbench.core.files import Files, TreeLimits
 from aerbench.core.yaml_form import Form
@@ -17,7 +18,7 @@ from aerbench.core.yaml_form import Form
 SETTINGS, PROMPT, HOOKS = "harness.yaml", "prompt.md", "hooks"
 LIMITS = TreeLimits(entries=200, depth=3, file_bytes=128 * 2**10, total_bytes=512 * 2**10)
 _PAGE = "docs/harnesses.md"
-_HOOK = re.compile(rf"{HOOKS}/([\w-]{{1,60}})\.py")
+_HOOK = re.compile(rf"{HOOKS}/({HOOK_NAME})\.py")
 _UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
