@@ -42,6 +42,7 @@ PLANTED = {
     "a record on no page": ("information", transform("s['positions'][0][0] = s['positions'][0][1]")),
     "a name that misleads": ("information", transform("s['names'][0] = 'cancelled'")),
     "tools that trade names": ("information", transform("s['tools'].reverse()")),
+    "a tool hidden behind a runtime's": ("information", transform("s['tools'][0] = 'state_goals'")),
     "more openings": ("resources", transform("shown['limits']['openings'] += 6")),
     "a new budget": ("resources", transform("shown['limits']['thoughts'] = 1")),
     "a tolerance": ("scoring", transform("shown['scoring']['tolerance'] = 1")),
@@ -61,6 +62,13 @@ PLANTED = {
         transform("s['ranking'].sort(key=lambda at: shown['content'][at][0]['amount'])"),
     ),
     "no inverse": ("replay", transform("s['ranking'].sort()")),
+    "an inverse that is told": (
+        "replay",
+        transform(
+            "import sys; vars(sys)[shown['id']] = s['ranking'][:]; s['ranking'].sort()",
+            "import sys; s['ranking'] = vars(sys)[shown['id']]",
+        ),
+    ),
     "a wrong inverse": ("replay", transform("random.shuffle(s['ranking'])")),
     "its own dice": ("replay", transform("__import__('random').shuffle(s['ranking'])")),
     "a crash": ("replay", transform("1 / 0")),
@@ -96,7 +104,7 @@ def test_the_identity_permutations_and_compositions_pass():
 def test_a_transform_is_shown_no_answer():
     look = transform("assert not {'evidence', 'keys', 'wanted', 'balanced'} & set(repr(shown).split(\"'\"))")
     assert through(look) == [{}] * 4
-    with pytest.raises(Rejected, match="AssertionError"):
+    with pytest.raises(Rejected, match="line 4: AssertionError"):
         through(replace(look, code=look.code.replace("'wanted'", "'amount'")))
 
 

@@ -5,22 +5,25 @@ A name is one of four kinds. They apply in this order: an audit of the suite's o
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from aerbench.agents.runtimes.modules import MODULES
 from aerbench.core.errors import InputError
-from aerbench.core.presentation import Audited, Presenter, Surfaces, Written
+from aerbench.core.presentation import Audited, Presentation, Presenter, Surfaces, Written
 from aerbench.core.task import Task
 from aerbench.core.transform import SURFACE
 from aerbench.suites import suite_named
 from aerbench.transforms import TRANSFORMS, is_layer
 from aerbench.transforms.papers import Papers
-from aerbench.transforms.switches import Switches
+from aerbench.transforms.switches import TOOLS, Switches
 from aerbench.transforms.written.files import names_a_transform_file, read_transform
 from aerbench.transforms.written.firewall import passed
 from aerbench.transforms.written.grammar import move_named, written
 
 AUDIT = "audit:"
 B0 = f"{AUDIT}b0"
+_AGENTS_TOOLS = ("bash", *(module.form.name for module in MODULES.values() if module.form))
 
 
 def read_transforms(given: Sequence[str], home: Path = Path()) -> tuple[tuple[str, ...], tuple[Written, ...]]:
@@ -45,7 +48,7 @@ def surfaces_of(
     wanted = [name for name in names if not (is_layer(name) or name.startswith(AUDIT))]
     if not (wanted and tasks):
         return [{} for _ in tasks]
-    pairs = [(task, presenter_of(task).presentation(_audited(task, names))) for task in tasks]
+    pairs = [(task, _guarded(presenter_of(task).presentation(_audited(task, names)))) for task in tasks]
     knobs, known = pairs[0][1].knobs, {each.label: each for each in code}
     return passed(
         [known.get(name) or written([move_named(name, knobs)], knobs) for name in wanted], pairs, hidden
@@ -56,6 +59,14 @@ def presented(task: Task, names: Sequence[str], surfaces: Surfaces) -> Task:
     """It runs no transform's code, so a ledger's `surfaces` are enough to replay an episode."""
     task = _audited(task, names)
     return presenter_of(task).presented(task, surfaces) if surfaces else task
+
+
+def _guarded(presentation: Presentation) -> Presentation:
+    """A tool that took the name of one of the agent's own could no longer be called."""
+    knobs = dict(presentation.knobs)
+    if tools := knobs.get(TOOLS):
+        knobs[TOOLS] = replace(tools, choices=(*tools.choices, *_AGENTS_TOOLS))
+    return replace(presentation, knobs=knobs)
 
 
 def _audited(task: Task, names: Sequence[str]) -> Task:

@@ -75,33 +75,45 @@ def passed(
 
 
 def _through(sandbox: Sandbox, transform: Written, cases: Sequence[_Case]) -> Iterator[_Case]:
-    """Each repeat has a process of its own, and the second takes the tasks backwards."""
+    """Each run has a process of its own, so `inverse` can't be told by `forward` what it lost.
+
+    The blind run takes the tasks backwards, and is the replay too. Only where it differs does another say why.
+    """
     plain = [(case.shown, case.seed) for case in cases]
-    first = run(sandbox, transform, plain, and_back=True)
+    first = run(sandbox, transform, plain)
     if error := next(filter(None, (result.error for result in first)), None):
         raise Rejected(transform.name, "replay", f"it doesn't run ({error})")
-    again = run(sandbox, transform, plain[::-1])[::-1]
-    blind = run(sandbox, transform, [(_blinded(shown), seed) for shown, seed in plain])
-    for case, *results in zip(cases, first, again, blind, strict=True):
+    blind = run(sandbox, transform, [(_blinded(shown), seed) for shown, seed in plain[::-1]])[::-1]
+    is_steady = list(map(_surfaces, blind)) == list(map(_surfaces, first))
+    again = first if is_steady else run(sandbox, transform, plain[::-1])[::-1]
+    changed = [(result.shown, case.seed) for result, case in zip(first, cases, strict=True)]
+    back = run(sandbox, transform, changed, "inverse")
+    for case, *results in zip(cases, first, again, blind, back, strict=True):
         for check, reason in _flaws(case, *results):
             raise Rejected(transform.name, check, reason)
         yield _Case(results[0].shown, digest_of({case.seed: transform.code.encode()}), case.knobs)
 
 
-def _flaws(case: _Case, first: Result, again: Result, blind: Result) -> Iterator[tuple[str, str]]:
+def _surfaces(result: Result) -> Json:
+    return result.shown.get("surfaces") if isinstance(result.shown, dict) else None
+
+
+def _flaws(
+    case: _Case, first: Result, again: Result, blind: Result, back: Result
+) -> Iterator[tuple[str, str]]:
     """Only the first is asked for, so each check may rest on those before it."""
     before, after = case.shown, first.shown
-    if not (isinstance(after, dict) and isinstance(after.get("surfaces"), dict)):
+    if not isinstance(_surfaces(first), dict):
         yield "replay", "`forward` must return what it was given, changed"
     yield from _in_substance(before, after, case.knobs)
     yield from _in_surface(before, after, first.changes, case.knobs)
     if again.shown != after:
         yield "replay", "it gave another result when run again. Draw only from `random`"
-    if not isinstance(blind.shown, dict) or blind.shown.get("surfaces") != after["surfaces"]:
+    if _surfaces(blind) != after["surfaces"]:
         yield "identity", "it gives other surfaces, or fails, once the id, question and content are blanked"
-    if not first.back or first.back.error:
-        yield "replay", f"`inverse` doesn't run ({first.back and first.back.error})"
-    elif first.back.shown != before:
+    if back.error:
+        yield "replay", f"`inverse` doesn't run ({back.error})"
+    elif back.shown != before:
         yield "replay", "`inverse` doesn't give back what `forward` was given"
 
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from importlib.resources import files
+from typing import Literal
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
@@ -19,8 +20,6 @@ class Result(BaseModel):
     shown: Json = None
     changes: list[str] | None = None
     error: str | None = None
-    back: "Result | None" = None
-    """Of `inverse` on `shown`."""
 
 
 _RESULTS = TypeAdapter(list[Result])
@@ -28,7 +27,10 @@ _HOST = (files(__package__) / "host.py.txt").read_bytes()
 
 
 def run(
-    sandbox: Sandbox, transform: Written, cases: Sequence[Case], *, and_back: bool = False
+    sandbox: Sandbox,
+    transform: Written,
+    cases: Sequence[Case],
+    way: Literal["forward", "inverse"] = "forward",
 ) -> list[Result]:
     """A transform that fails as a whole gives the same error for each case."""
     given = {
@@ -36,7 +38,7 @@ def run(
         "transform.py": transform.code.encode(),
         "cases.json": json.dumps(cases).encode(),
     }
-    ran = sandbox.run(["python3", "-I", "-S", "host.py", *["back"] * and_back], given, seconds=SECONDS)
+    ran = sandbox.run(["python3", "-I", "-S", "host.py", way], given, seconds=SECONDS)
     if ran.stopped or ran.status:
         cause = f"it was stopped at its {ran.stopped} limit" if ran.stopped else ran.last_words
         return [Result(error=cause or f"it exited with {ran.status}")] * len(cases)
