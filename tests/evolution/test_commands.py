@@ -120,7 +120,8 @@ def test_plain_optimisation_keeps_a_shortcut_that_chase_drops(tmp_path):
     assert plain["gains"][0]["gain"]["mean"] > 0.25
     assert plain["clean"]["destroyed"]["mean"] > 0.2
     assert plain["certificate"]["protocols"] == 2
-    assert "This certifies the archive alone" in (tmp_path / "report.html").read_text()
+    page = (tmp_path / "report.html").read_text()
+    assert (page.count("This certifies the archive alone"), page.count("no gain to certify")) == (1, 2)
     assert Parts.of_files(read_tree(tmp_path / "harnesses/plain").files, "plain") != Parts({"extends": "g3"})
     again = aer_json(*command)
     assert again == done

@@ -15,6 +15,7 @@ from aerbench.core.budget import BudgetChange
 from aerbench.core.command_text import command_label
 from aerbench.core.errors import InputError
 from aerbench.core.files import write_durably
+from aerbench.core.keys import Key
 from aerbench.core.model import ModelSpec
 from aerbench.core.presentation import Audited
 from aerbench.core.sandbox import View
@@ -27,7 +28,7 @@ from aerbench.lab.evolution.splits import GENERATED, TRIALS, shares_of
 from aerbench.lab.evolution.terms import BySplit, Composition, Contender, Method, Protocol, Rule, Terms
 from aerbench.lab.presenting import read_transforms
 from aerbench.lab.progress import Progress, unseen
-from aerbench.lab.tasks import size_of
+from aerbench.lab.tasks import draws_of, size_of
 from aerbench.models.scripted.faults import is_scripted
 from aerbench.report.html.evolution_page import render_evolution
 from aerbench.sandbox import open_sandbox
@@ -35,6 +36,8 @@ from aerbench.suites import suite_named
 from aerbench.transforms import require_transforms
 
 _SCRIPTED = ModelSpec("scripted/careful")
+_ANY_KEY = Key.from_secret("any")
+"""A table's tasks are the same under every secret."""
 
 
 @dataclass(frozen=True)
@@ -139,11 +142,13 @@ def _attempt(agents: Sequence[str | Command], setup: Setup, rounds: int) -> Atte
         replace(each, arm=arm) for each, arm in zip(contenders, plan.study.arms, strict=True)
     )
     study = plan.study
-    size = size_of(study.suite, original.arm.settings) if study.suite else study.count
-    sizes = setup.splits or (GENERATED if size is None else shares_of(size, rounds, evolves=not others))
+    ids = study.task_ids
+    if study.suite and (size := size_of(study.suite, original.arm.settings)):
+        ids = tuple(draw.id for draw in draws_of(study.suite, original.arm.settings, size, _ANY_KEY))
+    sizes = setup.splits or (shares_of(len(ids), rounds, evolves=not others) if ids else GENERATED)
     terms = Terms(
         suite=study.suite,
-        task_ids=study.task_ids,
+        task_ids=ids,
         original=original,
         challenged=others[0] if others else None,
         rounds=rounds,

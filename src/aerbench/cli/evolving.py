@@ -93,10 +93,13 @@ def launch(attempt: "Attempt", out: Path | None, *, as_json: bool) -> None:
     from aerbench.api.evolving import carry_through, usual_folder
     from aerbench.api.reporting import REPORT
     from aerbench.core.errors import ProviderError, RunStopped
+    from aerbench.lab.evolution.splits import shortfalls
     from aerbench.report.evolution_text import show_result
     from aerbench.report.terminal import progress_bar, say
 
     out = out or usual_folder(attempt)
+    for shortfall in shortfalls(attempt.terms) if attempt.terms.is_paid else ():
+        print(f"aer: {shortfall}", file=sys.stderr)
     try:
         result = carry_through(attempt, out, partial(progress_bar, passing=True))
     except (KeyboardInterrupt, SystemExit):

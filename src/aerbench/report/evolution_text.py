@@ -16,7 +16,7 @@ def show_result(result: Result) -> None:
     if result.challenge:
         _show_challenge(result.challenge)
     for outcome in result.outcomes:
-        _show_outcome(outcome)
+        _show_outcome(outcome, result.original)
     for problem in result.problems:
         say(problem, "yellow")
     say(headline(result), "bold")
@@ -50,6 +50,9 @@ def _show_challenge(challenge: Challenge) -> None:
             say(f"Rejected: {each.rejected}", "yellow")
     if challenge.confirmation:
         _show_gains(challenge.confirmation.gains)
+    elif challenge.released:
+        say("On the discovery set:")
+        _show_gains([challenge.released])
     say(verdict(challenge))
     for part in (part for part in challenge.parts if part.exposed):
         say(f"It exposes {part.file}, without which it destroys {part.share:.3f} less:")
@@ -57,7 +60,7 @@ def _show_challenge(challenge: Challenge) -> None:
             say(f"    {line}", "dim")
 
 
-def _show_outcome(outcome: Outcome) -> None:
+def _show_outcome(outcome: Outcome, original: str) -> None:
     say(f"{METHODS[outcome.method]}: {outcome.harness}", "bold")
     for played in outcome.rounds:
         challenged = played.challenge and (verdict(played.challenge) or played.challenge.searched)
@@ -67,5 +70,5 @@ def _show_outcome(outcome: Outcome) -> None:
         where = "B0" if outcome.clean else "its hardest protocol"
         say(f"Under {where}, CHASE's score less its own is {signed(outcome.behind_chase)}.")
     if outcome.method == "chase":
-        say(" ".join(certificate_words(outcome)))
+        say(" ".join(certificate_words(outcome, original)))
     say()

@@ -30,12 +30,15 @@ def headline(result: Result) -> str:
                 f"{check}{challenge.harness} gains {released:+.3f} over {result.original} as released, "
                 f"and {changed:+.3f} under {challenge.frozen}."
             )
+        if challenge.released and challenge.released.gain.mean <= 0:
+            return (
+                f"{check}{challenge.harness} showed no gain over {result.original} on the discovery set, "
+                "and no transform was confirmed."
+            )
         return f"{check}No transform was confirmed to destroy the gain of {challenge.harness} over {result.original}."
     first = result.outcomes[0]
     if first.harness == result.original:
-        return (
-            f"{check}{_capital(METHODS[first.method])} kept no harness but the original, {result.original}."
-        )
+        return f"{check}{capital(METHODS[first.method])} kept no harness but the original, {result.original}."
     text = (
         f"{check}The harness from {METHODS[first.method]} gains {first.gains[0].gain.mean:+.3f} over "
         f"{result.original} on held-out tasks"
@@ -47,12 +50,14 @@ def headline(result: Result) -> str:
             f"{text}, and at least {min(each.gain.mean for each in first.gains):+.3f} under each confirmed "
             "transform."
         )
-    return f"{text}. No transform was confirmed."
+    return f"{text}. No transform was {'confirmed' if result.challenges else 'tried'}."
 
 
 def verdict(challenge: Challenge) -> str:
     found = challenge.confirmation
     if found is None:
+        if challenge.frozen:
+            return f"{challenge.frozen} destroyed most on the discovery set, but failed the firewall on other tasks."
         if challenge.tried and all(each.rejected for each in challenge.tried):
             return "No transform passed the firewall."
         return "No transform that was offered destroyed any gain on the discovery set." * bool(
@@ -65,12 +70,15 @@ def verdict(challenge: Challenge) -> str:
     )
     return (
         f"{challenge.frozen} is {'confirmed' if found.confirmed else 'not confirmed'}: "
-        f"on {counted(found.tasks, 'fresh task')} "
+        f"on {counted(found.tasks, 'held-out task')} "
         f"the gain that it destroys is {signed(found.destroyed)}; {basis}."
     )
 
 
-def certificate_words(outcome: Outcome) -> list[str]:
+def certificate_words(outcome: Outcome, original: str) -> list[str]:
+    if outcome.harness == original:
+        why = " No adopted harness both scored higher and withstood the archive." * bool(outcome.rounds)
+        return [f"It is the original, so there is no gain to certify.{why}"]
     found = outcome.certificate
     scope = (
         f"as released or under {counted(found.protocols - 1, 'archived transform')}"
@@ -84,9 +92,9 @@ def certificate_words(outcome: Outcome) -> list[str]:
         f"With {100 * found.confidence:g}% confidence, by a betting bound: {_bounded(found.betting, found)}.",
         f"By the paper's bound, which ignores the observed variance (s = {found.slack:.2f}): "
         f"{_bounded(found.paper, found)}.",
-        "So a gain under all of these is proved."
+        f"So, with that confidence, there is a gain {scope.replace(' or ', ' and ')}."
         if found.betting.least_gain > 0
-        else "So these tasks don't prove a gain.",
+        else "So these tasks don't establish a gain.",
     ]
     if found.composition:
         return [
@@ -102,6 +110,8 @@ def certificate_words(outcome: Outcome) -> list[str]:
 
 
 def _bounded(bounds: Bounds, found: Certificate) -> str:
+    if bounds.least_gain <= -1 and (found.protocols == 1 or bounds.most_destroyed >= 2):
+        return "nothing follows from so few tasks"
     text = f"the true gain is at least {bounds.least_gain:+.3f}"
     text += f", and no archived transform destroys more than {bounds.most_destroyed:.3f}" * (
         found.protocols > 1
@@ -114,5 +124,5 @@ def _bounded(bounds: Bounds, found: Certificate) -> str:
     )
 
 
-def _capital(text: str) -> str:
+def capital(text: str) -> str:
     return text[0].upper() + text[1:]

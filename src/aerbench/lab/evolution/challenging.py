@@ -10,7 +10,7 @@ from aerbench.lab.evolution.evaluator import Evaluator, Split
 from aerbench.lab.evolution.exposure import exposed_parts, parts_of
 from aerbench.lab.evolution.gains import Gains, figure, mean
 from aerbench.lab.evolution.results import Challenge, Confirmation, Tried
-from aerbench.lab.evolution.roles import Arena, Challenger, Offers
+from aerbench.lab.evolution.roles import MOST_OFFERS, Arena, Challenger, Offers
 from aerbench.lab.evolution.splits import Splits
 from aerbench.lab.evolution.terms import RELEASED, Contender, Protocol, Terms
 from aerbench.lab.evolution.traces import traces_of
@@ -18,7 +18,6 @@ from aerbench.lab.presenting import presenter_of
 from aerbench.suites import suite_named
 from aerbench.transforms.written.firewall import Rejected, shown_of
 
-_MOST_OFFERS = 2
 _EXAMPLES = 3
 _EXAMPLE_LINES, _EXAMPLE_WIDTH = 200, 400
 
@@ -43,7 +42,8 @@ class Court:
         names = {each.transform for each in final}
         tried = [*final, *(each for each in offers.tried if each.transform not in names)]
         tried.sort(key=lambda each: (each.destroyed is None, -(each.destroyed or 0)))
-        found = Challenge(harness.name, offers.searched, tuple(tried))
+        released = self._gains(self.splits.discovery, harness, []).under(RELEASED)
+        found = Challenge(harness.name, offers.searched, tuple(tried), released)
         pairs = [
             (each.destroyed, protocol)
             for each, protocol in zip(final, protocols, strict=True)
@@ -60,7 +60,7 @@ class Court:
                 replace(each, destroyed=None, rejected=str(reason)) if each.transform == frozen.name else each
                 for each in tried
             )
-            return replace(found, tried=tuple(late)), None
+            return replace(found, tried=tuple(late), frozen=frozen.name), None
         found = replace(
             found,
             frozen=frozen.name,
@@ -91,7 +91,7 @@ class Court:
         )
         known = {written.code for each in archive for written in each.written}
         taken = {RELEASED.name, *(each.name for each in archive)}
-        new = [each for each in offers.transforms[:_MOST_OFFERS] if each.code not in known]
+        new = [each for each in offers.transforms[:MOST_OFFERS] if each.code not in known]
         return offers, [
             Protocol.of(replace(each, name=f"{each.name}-{number}") if each.name in taken else each)
             for each in new

@@ -25,14 +25,14 @@ from aerbench.lab.evolution.results import Outcome, Result
 from aerbench.lab.evolution.roles import Challenger, Proposer
 from aerbench.lab.evolution.search.challenger import SearchChallenger
 from aerbench.lab.evolution.search.proposer import SearchProposer
-from aerbench.lab.evolution.splits import Splits, planned
+from aerbench.lab.evolution.splits import Splits, planned, shortfalls
 from aerbench.lab.evolution.terms import RELEASED, Contender, Protocol, Terms
 from aerbench.lab.pool import LocalPool, Threads
 from aerbench.lab.progress import Progress
 from aerbench.lab.run_folder import answers_under
 from aerbench.lab.runner import WAITING_JOBS
 from aerbench.lab.spending import Spending
-from aerbench.lab.tasks import draws_of, make_task, size_of
+from aerbench.lab.tasks import draws_of, make_task
 from aerbench.suites import suite_named
 from aerbench.transforms.written.firewall import Rejected
 
@@ -62,14 +62,12 @@ def drive(attempt: Attempt, out: Path, progress: Progress) -> Result:
         hidden = tuple({path.resolve(): None for path in (out, *attempt.task_folders, *mounted)})
         executor: Executor = Threads(attempt.jobs or WAITING_JOBS) if terms.is_paid else pool
         evaluator = Evaluator(folder, executor, spending if terms.is_paid else None, hidden, progress)
-        size = size_of(terms.suite, terms.original.arm.settings) if terms.suite else len(terms.task_ids)
+        size = len(terms.task_ids) or None
         if size is not None and planned(terms) > size:
             raise InputError(
                 f"the splits take {planned(terms):,} tasks, and there are {size:,}. Change --splits."
             )
-        splits = Splits(
-            terms, folder, _source(attempt, folder.key, size, pool, progress), is_endless=size is None
-        )
+        splits = Splits(terms, folder, _source(attempt, folder.key, size, pool, progress))
         challenger: Challenger = SearchChallenger(is_wide=terms.challenged is None)
         if terms.challenger:
             challenger = ModelChallenger(terms.challenger, folder.private / "challenger", hidden, spending)
@@ -139,6 +137,7 @@ def _result(court: Court, confirmed: Sequence[Protocol]) -> Result:
         episodes=len(folder.scores),
         tokens=folder.tokens,
         confirmed=tuple(each.name for each in confirmed),
+        problems=shortfalls(terms),
     )
 
 
@@ -185,7 +184,10 @@ def _evolved(court: Court, proposer: Callable[[str], Proposer]) -> Result:
         _keep(evaluator.folder, {**lineage.harnesses, lineage.method: harness})
     result = _result(court, found)
     return replace(
-        result, outcomes=tuple(outcomes), certification_opened=opening.time, problems=tuple(problems)
+        result,
+        outcomes=tuple(outcomes),
+        certification_opened=opening.time,
+        problems=(*result.problems, *problems),
     )
 
 

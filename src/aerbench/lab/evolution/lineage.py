@@ -69,6 +69,8 @@ class Lineage:
         return Round(number, tuple(candidates), self._incumbent.name, challenge)
 
     def _candidate(self, name: str, proposal: Proposal) -> Candidate:
+        # The original may be a candidate of an earlier evolution.
+        name += "-new" * (name == self._original.name)
         if proposal.harness is None:
             return Candidate(name, None, None, proposal.problem)
         parts = Parts.of_values(json.loads(proposal.harness))

@@ -21,14 +21,13 @@ from aerbench.core.task import SUBMISSION
 from aerbench.core.templates import render_from
 from aerbench.lab.consulting import BUDGET, set_to_work
 from aerbench.lab.evolution.results import Tried
-from aerbench.lab.evolution.roles import KINDS, Arena, History, Offers, Proposal, Proposals
+from aerbench.lab.evolution.roles import KINDS, MOST_OFFERS, Arena, History, Offers, Proposal, Proposals
 from aerbench.lab.evolution.traces import Trace
 from aerbench.sandbox import open_sandbox
 from aerbench.transforms.written.files import transform_in
 from aerbench.transforms.written.firewall import CHECKS
 
 _CHECK = "check"
-_MOST_OFFERS = 2
 _MOST_TRACE_BYTES = 8 * 2**20
 """Of one file."""
 
@@ -114,7 +113,7 @@ class ModelChallenger(_Role):
             transforms, unread = _transforms(workspace)
         searched = (
             f"{self.model.name} read the harness and its traces, "
-            f"and wrote {len(transforms)} of a possible {_MOST_OFFERS} transforms."
+            f"and wrote {len(transforms)} of a possible {MOST_OFFERS} transforms."
         )
         return Offers(tuple(transforms), searched, tuple(unread))
 
@@ -142,9 +141,9 @@ def _transforms(workspace: Sandbox) -> tuple[list[Written], list[Tried]]:
             each if each.isascii() and each.isalnum() else "-" for each in name.removesuffix(".py")[:60]
         )
         try:
-            if len(transforms) == _MOST_OFFERS or any(each.name == plain for each in transforms):
+            if len(transforms) == MOST_OFFERS or any(each.name == plain for each in transforms):
                 raise InputError(
-                    f"only the first {_MOST_OFFERS} files count, and each needs a name of its own."
+                    f"only the first {MOST_OFFERS} files count, and each needs a name of its own."
                 )
             transforms.append(transform_in(f"{plain or 'unnamed'}.py", files[name]))
         except InputError as error:

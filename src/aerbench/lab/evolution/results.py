@@ -62,7 +62,10 @@ class Challenge:
     harness: str
     searched: str
     tried: tuple[Tried, ...]
+    released: Gain | None = None
+    """What there was to lose, on the discovery set."""
     frozen: str | None = None
+    """Without a confirmation, the firewall rejected it on other tasks."""
     code: str = ""
     confirmation: Confirmation | None = None
     before: tuple[str, ...] = ()

@@ -11,6 +11,7 @@ from aerbench.lab.evolution.results import Tried
 from aerbench.lab.evolution.traces import Trace
 
 KINDS = ("structural", "guidance", "both")
+MOST_OFFERS = 2
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Divides the tasks into sets that share none, and opens the last of them once."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -32,6 +33,23 @@ def planned(terms: Terms) -> int:
     return sizes.evolution + sizes.discovery + terms.rounds * sizes.confirmation + sizes.certification
 
 
+def _looks(terms: Terms) -> int:
+    return LOOKS if terms.rule == "test" and not terms.task_ids else 1
+
+
+def shortfalls(terms: Terms) -> tuple[str, ...]:
+    """The least p-value that n tasks can give is 2^-n."""
+    looks, confirms = _looks(terms), terms.challenged or "chase" in terms.methods
+    most = terms.tasks.confirmation * 2 ** (looks - 1)
+    needed = math.ceil(math.log2(terms.rounds * looks) - math.log2(terms.alpha))
+    if not confirms or terms.rule != "test" or most >= needed:
+        return ()
+    return (
+        f"No transform can be confirmed on these terms: a confirmation set has at most {most} tasks, "
+        f"and the test needs at least {needed}. Give more tasks, or change --splits.",
+    )
+
+
 @dataclass(frozen=True)
 class Opening:
     time: str
@@ -42,11 +60,9 @@ class Opening:
 class Splits:
     """Only the loop holds this. A proposer is handed what came of one split, and a challenger one other."""
 
-    def __init__(
-        self, terms: Terms, folder: Folder, tasks_at: Callable[[range], Sequence[Task]], *, is_endless: bool
-    ) -> None:
+    def __init__(self, terms: Terms, folder: Folder, tasks_at: Callable[[range], Sequence[Task]]) -> None:
         self._terms, self._sizes, self._folder, self._tasks_at = terms, terms.tasks, folder, tasks_at
-        self.looks = LOOKS if is_endless and terms.rule == "test" else 1
+        self.looks = _looks(terms)
 
     @cached_property
     def evolution(self) -> Split:

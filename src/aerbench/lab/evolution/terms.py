@@ -68,8 +68,9 @@ class Composition:
 @dataclass(frozen=True, kw_only=True)
 class Terms:
     suite: str | None
-    """None for ready-made tasks, which `task_ids` names."""
+    """None for ready-made tasks."""
     task_ids: tuple[str, ...] = ()
+    """Of all that there are, where they aren't endless. With one more or fewer, the splits would fall otherwise."""
     original: Contender
     challenged: Contender | None = None
     """With one, nothing is evolved."""
