@@ -1,15 +1,18 @@
 import csv
 import io
 import json
+from contextlib import closing
 
 import pytest
 from bench import aer, aer_json, rows
 from hypothesis import given
 from hypothesis import strategies as st
 
+from aerbench.api.evolving import Setup, carry_through, plan_challenge
 from aerbench.core.errors import InputError
 from aerbench.core.files import write_tree
 from aerbench.core.keys import Key
+from aerbench.lab.evolution.terms import BySplit
 from aerbench.lab.presenting import presented, surfaces_of
 from aerbench.lab.tasks import draws_of, make_task, settled
 from aerbench.suites import SUITES
@@ -41,7 +44,7 @@ ROWS = [
 DOCUMENTS = {
     "bulletin_1941.txt": b"# Spending\n\n(in millions of dollars)\n\n| item | amount |\n|---|---|\n| "
     b"Norland ferries | 2,602 |\n\nNote: net of refunds.\n\nThe end.\n",
-    "later/bulletin_1942.txt": "Süland canals cost 17.5\nferries were idle\n".encode(),
+    "later/bulletin_1942.txt": "Süland canals cost 17.5\nferries were idle (außer)\n".encode(),
     ".hidden/answers.txt": b"\xff",
     "scan.pdf": b"\xff",
 }
@@ -98,6 +101,17 @@ def test_another_encoding_and_a_decimal_comma_are_read_when_they_are_named(tmp_p
     ]
 
 
+@pytest.mark.parametrize(("decimal", "answer"), [("comma", "2.5"), ("point", "17,5")])
+def test_a_number_that_belies_the_named_mark_is_refused_and_a_date_is_left(tmp_path, decimal, answer):
+    with pytest.raises(InputError, match=f"line 2: '{answer}' is no number with a decimal {decimal}"):
+        read(tmp_path, f"question;answer\nx?;{answer}\n", decimal=decimal)
+    assert read(tmp_path, "question;answer\nx?;03.08.1986\n", decimal=decimal)[0][2] == "03.08.1986"
+
+
+def test_json_lines_may_hold_one_question(tmp_path):
+    assert read(tmp_path, '{"question": "x?", "answer": 5}\n') == [("x?", "x?", "5", ())]
+
+
 @pytest.mark.parametrize(
     ("text", "words"),
     [
@@ -109,6 +123,13 @@ def test_another_encoding_and_a_decimal_comma_are_read_when_they_are_named(tmp_p
         ('uid,question,answer\na,"x?,1\nb,y?,2\n', "line 2: broken quoting"),
         ("question;answer\nx?;17,5\n", "line 2: '17,5' could have a decimal point or"),
         ("question;answer\nx?;2.602\n", "line 2: '2.602' could have"),
+        ("question;answer\nx?;0,125\n", "'0,125' could have"),
+        ("question;answer\nx?;1.234.567\n", "could have"),
+        ("question,answer\n# of staff?,1,200\ny?,2\n", "line 2: .* one cell for each heading"),
+        ('[{"prompt": [{"role": "user"}], "answer": 5}]', "a JSON list stands for the question"),
+        ("question,answer\nx?,NaN\n", "a missing value"),
+        ("question,answer\nx?,#WERT!\n", "a spreadsheet's error"),
+        ("question,answer\nx?,(7.5%)\n", "negative or not"),
         ("question,answer\nx?,9.35851E+11\n", "drops digits"),
         ("question,answer\nx?,Aug-86\n", "a date"),
         ("question,answer\nx?,#NAME?\n", "a spreadsheet's error"),
@@ -145,6 +166,23 @@ def test_what_could_be_misread_is_refused_with_its_row(tmp_path, text, words):
         ("1986", "August 1986", False),
         ("Paris or Rome", "Paris", False),
         ("", "the", False),
+        ("543 bn", "543 million", False),
+        ("543k", "543 million", False),
+        ("5 million", "$5M", True),
+        ("4a", "4b", False),
+        ("negative 5", "5", False),
+        ("minus 5", "-5", True),
+        ("\N{NON-BREAKING HYPHEN}5", "5", False),
+        ("1e-05", "0.00001", True),
+        ("0,125", "125", False),
+        ("Rs.500", "500", True),
+        ("[28, 244]", "[28,244]", True),
+        ("1" * 30, "1" * 29 + "2", False),
+        ("Vitamin", "vitamin A", False),
+        ("(a)", "A", True),
+        ("C#", "C++", False),
+        ("<5", ">5", False),
+        ("कि", "का", False),
     ],
 )
 def test_answers_match_by_their_numbers_and_words(answer, truth, right):
@@ -153,7 +191,8 @@ def test_answers_match_by_their_numbers_and_words(answer, truth, right):
 
 def test_a_tolerance_is_relative_and_spares_dates():
     assert [matches(answer, "200", 0.01) for answer in ("198", "202", "202.1")] == [True, True, False]
-    assert not matches("August 1987", "August 1986", 0.01)
+    for date in ("August 1986", "August 3, 1986", "1986-08-03"):
+        assert not matches(date.replace("86", "87"), date, 0.01)
 
 
 @given(
@@ -189,6 +228,12 @@ def test_a_missing_document_is_named_with_its_row_and_the_table_may_not_be_one(o
         first_task(options)
 
 
+@pytest.mark.parametrize("query", ["außer", "SU\N{COMBINING DIAERESIS}LAND"])
+def test_a_word_beyond_ascii_is_found(options, query):
+    with closing(SUITE.open(first_task(options), 0)) as desk:
+        assert b"bulletin_1942" in desk.call("search", {"query": query}).stdout
+
+
 def test_every_move_keeps_the_words_and_figures_within_reach(options):
     task = first_task(options)
     assert SUITE.certify(task).certified
@@ -213,6 +258,23 @@ def test_every_move_keeps_the_words_and_figures_within_reach(options):
     assert met[""][1].index("1942") < met[""][1].index("1941")
     assert "2,602 |\nFor the table above: (in millions of dollars)" in met["units:below"][2]
     assert "For the table below: Note: net of refunds.\n| item" in met["notes:above"][2]
+
+
+def test_a_challenge_is_not_resumed_on_an_edited_table_and_says_when_it_is_too_small(options, tmp_path):
+    def challenge(last):
+        options["questions"].write_text(
+            "question,answer\n" + "".join(f"{n}?,1\n" for n in (1, 2, 3, 4, last))
+        )
+        setup = Setup(tasks="documents", options=options, trials=BySplit(1, 1, 1, 1), jobs=1)
+        return carry_through(
+            plan_challenge("nothing", "g3", setup, transforms=["units:below"]), tmp_path / "c"
+        )
+
+    result = challenge(5)
+    assert "at most 3 tasks, and the test needs at least 5" in result.problems[0]
+    assert "nothing showed no gain over g3" in (tmp_path / "c/report.html").read_text()
+    with pytest.raises(InputError, match="begun on other terms: task_ids"):
+        challenge(6)
 
 
 def test_a_table_runs_whole_is_indexed_once_and_pairs_with_a_study(options, tmp_path, tmp_path_factory):

@@ -7,6 +7,7 @@ import fcntl
 import os
 import re
 import sqlite3
+import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -68,7 +69,9 @@ class Index:
         return cls(path)
 
     def search(self, query: str, limit: int) -> list[Hit]:
-        words = list(dict.fromkeys(re.findall(r"[^\W_]+", query.casefold())))[:_MOST_WORDS]
+        # Not `casefold`: it makes ß into ss, and SQLite doesn't.
+        written = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", query))
+        words = list(dict.fromkeys(map(str.lower, written)))[:_MOST_WORDS]
         if not words:
             return []
         rows = self._database.execute(

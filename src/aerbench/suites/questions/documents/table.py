@@ -22,20 +22,23 @@ _HEADINGS = {
 }
 """Those in the second string count only where the first is missing. OfficeQA's `source_docs` are web addresses."""
 _SPOILT = (
-    (re.compile(r"#(VALUE!|REF!|NAME\?|DIV/0!|N/A|NUM!|NULL!)|#{3,}|Err:\d+"), "is a spreadsheet's error"),
+    (re.compile(r"#[^\s\d][^\s]*[!?]|#N/?[ADV]|#{3,}|Err:\d+"), "is a spreadsheet's error"),
+    (re.compile(r"NaN|nan|<NA>"), "stands for a missing value"),
     (re.compile(r"-?\d([.,]\d+)?[Ee][+-]\d+"), "is in a spreadsheet's short form, which drops digits"),
     (
         re.compile(r"[A-Z][a-z]{2}-\d\d|\d\d?-[A-Z][a-z]{2}(-\d\d)?"),
         "is a date that a spreadsheet has rewritten",
     ),
     (re.compile(r"=.+"), "is a formula"),
-    (re.compile(r"\W?\(\W?\d[\d.,]*\)"), "could be negative or not"),
+    (re.compile(r"\W?\s?\(\W?\d[\d.,]*\s?%?\)\s?(%|thousand|\w+illion)?"), "could be negative or not"),
     (re.compile(r"\d[\d.,]*-"), "has its sign at the end"),
-    (re.compile(r"\[\.\.\.\]"), "is a JSON list"),
 )
 _SPACED = re.compile(r"(?<![\d.,])\d{1,3}(?:[ '\u2019\u00a0\u202f]\d{3})+(?!\d)")
 _MARKED = re.compile(r"\d[\d.,]*[.,]\d+")
-_WITH_A_POINT = re.compile(r"(\d+|\d{1,3}(,\d{3})+)(\.\d+)?")
+_WITH_A_POINT = re.compile(r"(\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d+)?")
+_DOTTED = re.compile(r"(?![1-9]\d{0,2}(\.\d{3})+$)\d+(\.\d+){2,}")
+"""A date or a section's number, and not thousands."""
+_OTHER_MARKS = str.maketrans(".,", ",.")
 _EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -49,8 +52,7 @@ class Question:
 
 
 def read_questions(path: Path, encoding: str, decimal: str | None) -> list[Question]:
-    text = read_text(path, encoding, _KIND)
-    sheet = read_json(path, text) if is_json(path, text) else read_delimited(path, text, _KIND)
+    sheet = _sheet(path, read_text(path, encoding, _KIND))
     columns = {role: _column(sheet, role) for role in _HEADINGS}
     if missing := [role for role in ("question", "answer") if not columns[role]]:
         raise InputError(
@@ -67,6 +69,18 @@ def read_questions(path: Path, encoding: str, decimal: str | None) -> list[Quest
                 f"{path}, {each.place}: {earlier.place} has the {what} {quoted(each.uid)} too. Change or remove one."
             )
     return questions
+
+
+def _sheet(path: Path, text: str) -> Sheet:
+    if not is_json(path, text):
+        sheet = read_delimited(path, text, _KIND)
+        if sheet.notes:
+            raise InputError(f"{sheet.notes[0]} Remove it, or give it one cell for each heading.")
+        return sheet
+    sheet = read_json(path, text)
+    # The reader takes a lone object for scores by task.
+    is_one_line = text.lstrip().startswith("{") and "\n" not in text.strip()
+    return read_json(path, f"[{text}]") if is_one_line and sheet.columns == ("task", "score") else sheet
 
 
 def _named(headings: Sequence[str], role: str) -> list[str]:
@@ -100,8 +114,10 @@ def _questions(sheet: Sheet, columns: dict[str, str], decimal: str | None) -> It
                 raise sheet.error(row, f"the {role} {state}. Mend it, or remove the row.")
             if re.search("[\ud800-\udfff]", cells[role]):
                 raise sheet.error(row, f"the {role} is not valid Unicode. Type it again.")
-        if cells["sources"] == "[...]":
-            raise sheet.error(row, "its sources are a JSON list. Write them as one string, with `;` between.")
+        if role_of_list := next((role for role, cell in cells.items() if cell == "[...]"), None):
+            raise sheet.error(
+                row, f"a JSON list stands for the {role_of_list}. Write one string, with `;` between sources."
+            )
         sources = tuple(filter(None, map(str.strip, re.split(r"[;\n\r]", cells["sources"]))))
         answer = _answer(sheet, row, cells["answer"], decimal, is_unsure)
         yield Question(row.place, cells["uid"] or cells["question"], cells["question"], answer, sources)
@@ -116,18 +132,24 @@ def _answer(sheet: Sheet, row: Row, text: str, decimal: str | None, is_unsure: b
                 row, f"the answer {quoted(text)} {cause}. Write it out in a cell formatted as text."
             )
     text = _SPACED.sub(lambda found: re.sub(r"\D", "", found[0]), text) if _is_one_number(text) else text
-    if decimal == "comma":
-        return _MARKED.sub(lambda found: found[0].translate(str.maketrans(".,", ",.")), text)
-    for number in _MARKED.findall(text) if decimal is None else ():
-        if (is_unsure and _EITHER.fullmatch(number)) or not (
-            _WITH_A_POINT.fullmatch(number) or "," not in number
-        ):
-            raise sheet.error(
-                row,
-                f"{quoted(number)} could have a decimal point or a decimal comma. "
-                "Add --decimal point or --decimal comma.",
-            )
-    return text
+
+    def with_a_point(found: re.Match[str]) -> str:
+        number = found[0]
+        is_in_a_list = decimal == "point" and text.startswith("[")
+        if is_in_a_list or _DOTTED.fullmatch(number):
+            return number
+        read = number.translate(_OTHER_MARKS) if decimal == "comma" else number
+        if _WITH_A_POINT.fullmatch(read) and not (is_unsure and not decimal and _EITHER.fullmatch(number)):
+            return read
+        raise sheet.error(
+            row,
+            f"{quoted(number)} is no number with a decimal {decimal}. Mend it; in a list, put a space after each comma."
+            if decimal
+            else f"{quoted(number)} could have a decimal point or a decimal comma. "
+            "Add --decimal point or --decimal comma.",
+        )
+
+    return _MARKED.sub(with_a_point, text)
 
 
 def _is_one_number(text: str) -> bool:
