@@ -53,5 +53,6 @@ def main(count, names):
 if __name__ == "__main__":
     main(
         int(sys.argv[1]) if sys.argv[1:] else 20,
-        sys.argv[2:] or [name for name in SUITES if name not in ("worlds", "programs", "syn-ledger", "documents")],
+        sys.argv[2:]
+        or [name for name in SUITES if name not in ("worlds", "programs", "syn-ledger", "documents")],
     )

@@ -3,7 +3,7 @@
 from collections import Counter
 from contextlib import closing
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import pytest
 import yaml
@@ -17,9 +17,11 @@ from aerbench.core.files import Tree
 from aerbench.core.invocation import Invocation
 from aerbench.core.keys import Key
 from aerbench.core.scores import Record
+from aerbench.core.task import Settings
 from aerbench.lab.tasks import settled
 from aerbench.suites import SUITES
 from aerbench.suites.archaeology.grading.fidelity import mark_fidelity, runner_of
+from aerbench.suites.archaeology.presets.releases import Reviser
 from aerbench.suites.archaeology.presets.tape import Diverged, Tape
 
 KEY = Key.from_secret("presets")
@@ -178,3 +180,12 @@ def test_the_pilot_has_a_base_whose_brief_claims_no_change():
     task = made_task("mini-001", 2, base=True)
     assert task.control("memoriser") == task.solution
     assert b"changed places" not in task.public["TASK.md"]
+
+
+def test_a_circuit_is_revised_though_some_rule_has_no_natural_near_miss():
+    key, archive = Key.from_secret("0"), SUITES["archive"].family
+    reviser = Reviser(partial(archive.mutated, Settings(3)), key.stream("a"), key.stream("b"))
+    later = archive.mutated(Settings(3), key.stream("a")).circuitry.rules
+    assert sum(old != new for old, new in zip(reviser._circuit_rules(), later, strict=True)) == round(
+        len(later) / 4
+    )

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from bench import AER, QUICK_SUITE, aer, aer_json, made_task, wait_until
-from providers import Says, Stall, bash, serve
+from providers import Says, Stall, bash, error, serve
 
 from aerbench.agents.harness_folders import Parts
 from aerbench.core.files import read_tree, write_tree
@@ -325,3 +325,28 @@ def test_bad_input_is_one_message_and_leaves_nothing(tmp_path, words, message):
     done = aer(*words.split(), "--out", tmp_path, cwd=tmp_path)
     assert (done.returncode, message in done.stderr) == (2, True), done.stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_a_candidate_that_the_provider_rejects_is_dropped_and_stops_nothing(tmp_path):
+    def script(request):
+        is_original = request.body["messages"][1]["content"].rstrip().endswith("actions.")
+        return Says(calls=(("answer", {"answer": "1"}),)) if is_original else error(400, "bad schema")
+
+    with serve(script) as server:
+        model = ("--model", "openai/local", "--base-url", f"{server.url}/v1")
+        done = aer_json(
+            "evolve",
+            "--method",
+            "plain",
+            "--rounds",
+            1,
+            "--splits",
+            2,
+            "--trials",
+            1,
+            *model,
+            "--out",
+            tmp_path,
+        )
+    candidates = done["outcomes"][0]["rounds"][0]["candidates"]
+    assert ["bad schema" in (each["dropped"] or "") for each in candidates] == [False, True, True]

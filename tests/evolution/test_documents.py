@@ -308,3 +308,7 @@ def test_a_table_runs_whole_is_indexed_once_and_pairs_with_a_study(options, tmp_
     assert indexes == {path: path.stat().st_mtime_ns for path in indexes}
     assert aer_json("replay", tmp_path / "study")["ok"]
     assert "Give more tasks" in aer("evolve", *flags, "--out", tmp_path / "evolution").stderr
+    mounted = aer(
+        "run", "documents", *flags, "--agent-cmd", "true", "--mount", tmp_path, "--out", tmp_path / "shown"
+    )
+    assert "would show the agent the answers" in mounted.stderr

@@ -20,7 +20,7 @@ from aerbench.core.model import ModelSpec
 from aerbench.core.presentation import Audited
 from aerbench.core.sandbox import View
 from aerbench.core.task import read_card
-from aerbench.lab.arms import check_model
+from aerbench.lab.arms import check_model, check_mounts
 from aerbench.lab.evolution.driving import Attempt, drive
 from aerbench.lab.evolution.exposure import parts_of
 from aerbench.lab.evolution.results import Result
@@ -160,6 +160,7 @@ def _attempt(agents: Sequence[str | Command], setup: Setup, rounds: int) -> Atte
         challenger=setup.challenger,
     )
     for arm in terms.arms:
+        check_mounts(arm)
         check_model(arm, run_has_cost_limit=setup.max_cost is not None)
     _check_role(setup.challenger, setup, terms)
     return Attempt(

@@ -15,7 +15,7 @@ from aerbench.core.errors import InputError
 from aerbench.core.files import write_durably
 from aerbench.core.sandbox import View
 from aerbench.core.task import Settings, read_card
-from aerbench.lab.arms import check_model
+from aerbench.lab.arms import check_model, check_mounts
 from aerbench.lab.job import Episode
 from aerbench.lab.ladder.analysis import Runtimes
 from aerbench.lab.predictions import Judged
@@ -138,6 +138,7 @@ def carry_out(plan: Plan, out: str | PathLike[str], progress: Progress = unseen)
     """Runs what the folder still lacks, then writes its verdicts and its report."""
     check_options(secret=plan.secret, jobs=plan.jobs, max_cost=plan.max_cost)
     for arm in plan.study.arms:
+        check_mounts(arm)
         check_model(arm, run_has_cost_limit=plan.max_cost is not None)
     _require_conditions(plan)
     # A machine or a mount that can't work is one error now, and not one for each episode.

@@ -29,6 +29,10 @@ class ProviderError(AerError):
     """The model's provider kept failing. The episode gets no score, and is tried again on resume."""
 
 
+REJECTED = "the provider rejected the request"
+"""Opens a ProviderError that no retry would mend."""
+
+
 class ContextOverflow(AerError):
     """The request is longer than the model takes."""
 

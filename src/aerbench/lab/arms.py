@@ -1,6 +1,7 @@
 """Finds what is wrong with an arm before any episode runs, so that it is one error and not one for each."""
 
 import os
+from pathlib import Path
 
 from aerbench.agents import agent_named
 from aerbench.agents.runtimes import HARNESSES
@@ -49,6 +50,15 @@ def check_definition(arm: Arm) -> None:
         )
     if arm.mounts and arm.command is None:
         raise InputError("--mount shows files to an outside agent. Give --agent-cmd too, or leave it out.")
+
+
+def check_mounts(arm: Arm) -> None:
+    table = arm.settings.option("questions")
+    for mount in arm.mounts if table else ():
+        if Path(table or "").resolve().is_relative_to(mount.resolve()):
+            raise InputError(
+                f"--mount {mount} would show the agent the answers in {table}. Move one of the two."
+            )
 
 
 def check_model(arm: Arm, *, run_has_cost_limit: bool) -> None:

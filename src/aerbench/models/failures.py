@@ -7,7 +7,7 @@ import time
 from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
 
-from aerbench.core.errors import ContentRefused, ContextOverflow, InputError, ProviderError
+from aerbench.core.errors import REJECTED, ContentRefused, ContextOverflow, InputError, ProviderError
 from aerbench.core.text import printable
 
 _OVERFLOW = re.compile(
@@ -52,7 +52,7 @@ def classify(status: int, headers: Mapping[str, str], body: object) -> Exception
     if status < 300 or status >= 500 or status in (429, *_PASSING_STATUSES):
         limited = status == 429 or (isinstance(error, dict) and error.get("code") in (429, "429"))
         return Transient(said, _retry_after(headers, text), limited)
-    return ProviderError(f"the provider rejected the request ({said})")
+    return ProviderError(f"{REJECTED} ({said})")
 
 
 def may_refuse_seed(status: int, body: str) -> bool:

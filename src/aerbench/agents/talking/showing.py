@@ -14,8 +14,9 @@ def budget_left(meter: Meter) -> str:
         f"{meter.left('seconds'):,.0f} s",
         f"{meter.left('tokens'):,.0f} tokens",
         f"{meter.left('cpu_seconds'):,.0f} s of CPU",
-        f"{meter.left('actions'):,.0f} actions",
     ]
+    if meter.budget.actions:
+        left.append(f"{meter.left('actions'):,.0f} actions")
     if math.isfinite(dollars := meter.left("cost")):
         left.append(f"${dollars:,.4f}")
     return f"[budget left: {', '.join(left)}]"

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from aerbench.agents.harness_folders import Parts
+from aerbench.core.errors import REJECTED, BenchError
 from aerbench.lab.evolution.challenging import Court
 from aerbench.lab.evolution.exposure import parts_of
 from aerbench.lab.evolution.gains import Gains, mean
@@ -83,7 +84,13 @@ class Lineage:
 
     def _crash(self, harness: Contender) -> str | None:
         first = replace(self._split, tasks=self._split.tasks[:_FIRST_TASKS], trials=1)
-        traces = traces_of(self._evaluator, first, harness, self._objective)
+        try:
+            traces = traces_of(self._evaluator, first, harness, self._objective)
+        except BenchError as error:
+            # The original's requests were taken, so the fault is the candidate's, and would end every resume.
+            if REJECTED not in str(error):
+                raise
+            return str(error)
         return f"it crashes: {traces[0].error}" if all(each.outcome == "crashed" for each in traces) else None
 
     @cached_property

@@ -1,6 +1,7 @@
 """The proposer and the challenger as a model at a shell, each in a sandbox that holds its own split and no other."""
 
 import json
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from aerbench.agents.harness_files import agent_of
 from aerbench.agents.harness_folders import LIMITS, Parts
-from aerbench.agents.runtimes import HARNESSES
+from aerbench.agents.runtimes import HARNESSES, shipped
 from aerbench.agents.runtimes.modules import MODULES
 from aerbench.core.environment import Observation
 from aerbench.core.errors import InputError
@@ -72,7 +73,7 @@ class ModelProposer(_Role):
         def check(workspace: Sandbox) -> list[str]:
             return [f"{each.kind}: {each.problem or 'it can be read'}" for each in _proposals(workspace)]
 
-        files = {"tools.json": _pretty([asdict(tool) for tool in history.tools])}
+        files = {"tools.json": _pretty([asdict(tool) for tool in history.tools]), "choices.md": _choices()}
         files |= _transform_files(history.archive)
         for entry in history.entries:
             files |= into(f"harnesses/{entry.name}", entry.parts.files)
@@ -80,12 +81,7 @@ class ModelProposer(_Role):
                 f"traces/{entry.name}/{name}.jsonl": _lines(history.traces(entry.name, name))
                 for name in entry.scores
             }
-        values = {
-            "history": history,
-            "rungs": HARNESSES,
-            "modules": [name for name in MODULES if name not in ("guidance", "hooks")],
-        }
-        with closing(self._work("proposer", history.round, files, check, **values)) as workspace:
+        with closing(self._work("proposer", history.round, files, check, history=history)) as workspace:
             return Proposals(tuple(_proposals(workspace)))
 
 
@@ -118,6 +114,16 @@ class ModelChallenger(_Role):
         return Offers(tuple(transforms), searched, tuple(unread))
 
 
+def _choices() -> bytes:
+    loops = [f"- `{name}`: {shipped(name).summary}" for name in HARNESSES]
+    modules = [
+        f"- `{name}`: {(sys.modules[kind.__module__].__doc__ or '').partition(chr(10))[0]}"
+        for name, kind in MODULES.items()
+        if name not in ("guidance", "hooks")
+    ]
+    return "\n".join(["# Loops", *loops, "", "# Modules", *modules, ""]).encode()
+
+
 def _proposals(workspace: Sandbox) -> list[Proposal]:
     proposals = []
     for kind in KINDS:
@@ -125,6 +131,8 @@ def _proposals(workspace: Sandbox) -> list[Proposal]:
         try:
             if tree.problems:
                 raise InputError(tree.problems[0])
+            if not tree.files:
+                raise InputError(f"{SUBMISSION}/{kind} is missing or empty. Copy a folder from harnesses/.")
             text = Parts.of_files(tree.files, f"{SUBMISSION}/{kind}").text
             agent_of(text, None)
             proposals.append(Proposal(kind, text))
@@ -138,7 +146,8 @@ def _transforms(workspace: Sandbox) -> tuple[list[Written], list[Tried]]:
     transforms, unread = list[Written](), []
     for name in sorted(name for name in files if name.endswith(".py") and "/" not in name):
         plain = "".join(
-            each if each.isascii() and each.isalnum() else "-" for each in name.removesuffix(".py")[:60]
+            each if each.isascii() and (each.isalnum() or each == "_") else "-"
+            for each in name.removesuffix(".py")[:60]
         )
         try:
             if len(transforms) == MOST_OFFERS or any(each.name == plain for each in transforms):

@@ -6,8 +6,8 @@ arms: [{agent: g3}, {agent: g7}]
 sweep: {horizon: [10, 50, 100, 500]}
 compare:
   - {arms: [g7, g3], differs: agent}
-tokens_a_trial: 1
+tokens_a_trial: 45000000
 small:
   tasks: {level: 0, count: 3}
   trials: 1
-  tokens_a_trial: 1
+  tokens_a_trial: 39000000

@@ -23,8 +23,8 @@ arms:
 compare:
   - {arms: [g7, g3], differs: agent}
 hypotheses: {margin: 0.2}
-tokens_a_trial: 1
+tokens_a_trial: 16000000
 small:
   tasks: {level: 0, count: 18}
   trials: 2
-  tokens_a_trial: 1
+  tokens_a_trial: 6000000

@@ -6,8 +6,8 @@ sweep: {series: [2, 4, 8, 16]}
 compare:
   - {arms: [g7, g3], differs: agent}
   - {arms: [g7, a1], differs: agent}
-tokens_a_trial: 1
+tokens_a_trial: 28000000
 small:
   tasks: {level: 0, count: 4}
   sweep: {series: [2, 4, 8]}
-  tokens_a_trial: 1
+  tokens_a_trial: 4900000

@@ -6,8 +6,8 @@ arms: [{agent: g3}, {agent: g7}, {agent: a5}]
 sweep: {volatility: [0, 0.25, 0.5, 1]}
 compare:
   - {arms: [g7, g3], differs: agent}
-tokens_a_trial: 1
+tokens_a_trial: 9600000
 small:
   tasks: {count: 6}
   trials: 1
-  tokens_a_trial: 1
+  tokens_a_trial: 10000000

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from aerbench.lab.evolution.traces import Step, Trace
+from aerbench.lab.evolution.traces import SHOWN, Step, Trace
 
 _LEAST_VARIANCE = 2.0
 _MOST_VALUES = 5
@@ -55,7 +55,7 @@ def habits_in(traces: Sequence[Trace]) -> dict[Habit, float]:
 def _picks(steps: Sequence[Step]) -> Iterator[tuple[Sequence[Row], int, Step]]:
     """Of each list, the item that was taken up last, since a search ends when it finds."""
     for at, step in enumerate(steps):
-        rows = _rows(step.result)
+        rows = [] if step.tool == SHOWN else _rows(step.result)
         taken = [
             (place, later)
             for later in steps[at + 1 :]

@@ -85,12 +85,12 @@ class Reviser:
             return ()
         program, first = build(later.blueprint), len(later.own_rules)
         interplay = Interplay(program)
-        open_to_change = [place for place, rule in enumerate(rules) if rule.when != "True"]
         slips = [
             (index - first, code)
             for index, code in rule_slips(program, interplay)
             if index >= first and _names(code) == _names(interplay.code[index]) and _is_natural(code)
         ]
+        open_to_change = sorted({place for place, _ in slips if rules[place].when != "True"})
         for place in self._stream.sample(open_to_change, round(CHANGED_SHARE * len(rules))):
             code = self._stream.choice([code for at, code in slips if at == place])
             rules[place] = replace(rules[place], when=ast.unparse(code.test), do=ast.unparse(code.body[0]))

@@ -12,7 +12,7 @@ from aerbench.core.keys import Key
 from aerbench.core.presentation import Presentation, Surfaces
 from aerbench.core.task import BRIEF, Card, Settings, Task, task_id
 from aerbench.suites.questions.desk import Desk
-from aerbench.suites.questions.documents.collection import collection_of
+from aerbench.suites.questions.documents.collection import collection_of, holding
 from aerbench.suites.questions.documents.index import Index
 from aerbench.suites.questions.documents.library import ALLOWANCES, Library
 from aerbench.suites.questions.documents.style import Style, knobs_of
@@ -76,7 +76,7 @@ class Documents(Questions):
         return list(collection.questions)[:count]
 
     def make(self, key: Key, settings: Settings) -> Task:
-        collection = collection_of(settings)
+        collection = holding(key, settings)
         row = collection.questions[key]
         text = brief(
             question=row.question,

@@ -20,12 +20,22 @@ class Collection:
     """A key follows from all that defines the task, so an edited question is another task."""
 
 
+_latest: dict[Settings, Collection] = {}
+
+
+def holding(key: Key, settings: Settings) -> Collection:
+    """A key settles its task, so the files needn't be looked at again for each."""
+    known = _latest.get(settings)
+    return known if known and key in known.questions else collection_of(settings)
+
+
 def collection_of(settings: Settings) -> Collection:
     table, folder = (Path(settings.option(name) or "") for name in ("questions", "documents"))
     if not table.is_file():
         raise InputError(f"there is no table {table}. Give --questions a CSV or JSON Lines file.")
     status = table.stat()
-    return _read(settings, (status.st_size, status.st_mtime_ns), stamps_of(folder))
+    collection = _latest[settings] = _read(settings, (status.st_size, status.st_mtime_ns), stamps_of(folder))
+    return collection
 
 
 @lru_cache(maxsize=2)
