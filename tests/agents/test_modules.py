@@ -100,7 +100,8 @@ def declared(played, name):
 
 
 def test_every_module_is_in_a_harness_that_ships_and_each_ablation_lacks_only_its_own():
-    assert {name for each in HARNESSES for name in shipped(each).modules} == set(MODULES)
+    in_a_folder = {"guidance", "hooks"}
+    assert {name for each in HARNESSES for name in shipped(each).modules} == set(MODULES) - in_a_folder
     lacking = {name: shipped("g7").modules.keys() - shipped(name).modules.keys() for name in HARNESSES[8:]}
     assert (lacking["a2"], lacking["a5"], len(lacking)) == ({"failures"}, {"attractor"}, 9)
     assert all(shipped(f"g{n}").modules.keys() < shipped(f"g{n + 1}").modules.keys() for n in range(3, 7))

@@ -94,7 +94,13 @@ def test_bad_input_is_one_message_and_loses_nothing(tmp_path, line, message):
 def test_list_names_the_suites_and_agents():
     listed = aer_json("list")
     assert [(suite["name"], suite["levels"]) for suite in listed["suites"]] == [
-        (name, {"worlds": [0, 1, 2], "mini-001": [2], "programs": [2]}.get(name, list(range(6))))
+        (
+            name,
+            (
+                {"worlds": [0, 1, 2]}
+                | {one: [2] for one in ("mini-001", "programs", "syn-ledger", "documents")}
+            ).get(name, list(range(6))),
+        )
         for name in SUITES
     ]
     assert "tool-names" in [transform["name"] for transform in listed["transforms"]]

@@ -35,7 +35,9 @@ def read_harness_file(path: Path) -> HarnessFile:
             raise InputError(f"{path}: {problems[0]}. A harness may hold {LIMITS.total_bytes:,} bytes.")
         return HarnessFile(path.resolve().name, Parts.of_files(tree.files, str(path)).text)
     if not path.is_file():
-        raise InputError(f"there is no harness {path}. Check its path, or name a built-in agent.")
+        raise InputError(
+            f"there is no harness file or folder {path}. Check its path, or name a built-in agent."
+        )
     with path.open("rb") as file:
         form = Form(file.read(MAX_BYTES + 1), str(path), _PAGE)
     if not isinstance(form.values, dict):
