@@ -1,10 +1,19 @@
 """Isolation for untrusted programs. `aerbench.core.sandbox` is the contract."""
 
+from functools import cache
+
 from aerbench.core.errors import BenchError
 from aerbench.core.sandbox import Limits, Sandbox, View
 from aerbench.sandbox.bubblewrap import open_bubblewrap
 
-__all__ = ["open_sandbox"]
+__all__ = ["chosen_sandbox", "open_sandbox"]
+
+
+@cache
+def chosen_sandbox() -> str:
+    """The name of the sandbox that this process uses. Where none can work, an InputError says what to change."""
+    open_bubblewrap(View(), Limits()).close()
+    return "bubblewrap"
 
 
 def open_sandbox(view: View = View(), limits: Limits = Limits()) -> Sandbox:
