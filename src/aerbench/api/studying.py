@@ -134,8 +134,7 @@ def forecast(plan: Plan) -> Forecast:
     )
 
 
-def carry_out(plan: Plan, out: str | PathLike[str], progress: Progress = unseen) -> Run:
-    """Runs what the folder still lacks, then writes its verdicts and its report."""
+def check_plan(plan: Plan) -> None:
     check_options(secret=plan.secret, jobs=plan.jobs, max_cost=plan.max_cost)
     for arm in plan.study.arms:
         check_mounts(arm)
@@ -144,6 +143,11 @@ def carry_out(plan: Plan, out: str | PathLike[str], progress: Progress = unseen)
     # A machine or a mount that can't work is one error now, and not one for each episode.
     for mounts in {arm.mounts for arm in plan.study.arms}:
         open_sandbox(View(mounts=mounts)).close()
+
+
+def carry_out(plan: Plan, out: str | PathLike[str], progress: Progress = unseen) -> Run:
+    """Runs what the folder still lacks, then writes its verdicts and its report."""
+    check_plan(plan)
     folder = RunFolder(Path(out))
     with folder.locked():
         finished = run_plan(plan, folder, progress)

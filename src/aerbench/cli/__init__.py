@@ -18,6 +18,8 @@ from aerbench.cli import (
     generate,
     grade,
     listing,
+    mcp,
+    play,
     replay,
     report,
     reveal,
@@ -40,6 +42,8 @@ app = typer.Typer(
 app.command("demo")(demo.command)
 app.command("run")(run.command)
 app.command("study")(study.command)
+app.command("play")(play.command)
+app.command("mcp")(mcp.command)
 app.command("stats")(stats.command)
 app.command("report")(report.command)
 app.command("router")(router.command)

@@ -94,10 +94,21 @@ class Meter:
         self.cpu_seconds = before.cpu_seconds
         self._clock = clock
         self._started = clock() - before.seconds
+        self._paused_at: float | None = None
 
     @property
     def seconds(self) -> float:
-        return self._clock() - self._started
+        paused_at = self._paused_at
+        return (self._clock() if paused_at is None else paused_at) - self._started
+
+    def pause(self) -> None:
+        if self._paused_at is None:
+            self._paused_at = self._clock()
+
+    def resume(self) -> None:
+        if self._paused_at is not None:
+            self._started += self._clock() - self._paused_at
+            self._paused_at = None
 
     def excuse(self, seconds: float) -> None:
         """For time that a provider's failure took. Excuses that overlap never take the clock below 0."""

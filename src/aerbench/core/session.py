@@ -71,6 +71,7 @@ class Session:
         self._seeds = seeds or iter(())
         self._keep = keep
         self._transcript: list[Message] = []
+        self._offers: list[list[Tool]] = []
         self._environment = environment
         self._tool_names = [tool.name for tool in environment.tools]
         self._workspace = workspace
@@ -156,12 +157,29 @@ class Session:
         except BilledRefusal as refusal:
             self._charge(refusal.usage, {"refused": str(refusal)})
             raise
-        details = {**self._news(messages), "reply": _stored(reply.message), "seed": reply.seed}
+        self.record_reply(messages, tools, reply)
+        return reply
+
+    def record_reply(self, messages: Sequence[Message], tools: Sequence[Tool], reply: Reply) -> None:
+        """Charges a call that has been made, by `ask` or by a guest that has its own client."""
+        details = {
+            **self._news(messages),
+            **self._offer(tools),
+            "reply": _stored(reply.message),
+            "seed": reply.seed,
+        }
         if reply.surprisal:
             details["surprisal"] = asdict(reply.surprisal)
         self._charge(reply.usage, details)
         self._transcript = [*messages, reply.message]
-        return reply
+
+    def _offer(self, tools: Sequence[Tool]) -> Event:
+        """A set of tools is written out once, and after that named by its number."""
+        if (tools := list(tools)) in self._offers:
+            return {"offer": self._offers.index(tools)}
+        self._offers.append(tools)
+        listed = [{"name": t.name, "description": t.description, "parameters": t.schema} for t in tools]
+        return {"offer": len(self._offers) - 1, "tools": listed}
 
     def _news(self, messages: Sequence[Message]) -> Event:
         pairs = zip(self._transcript, messages, strict=False)
@@ -199,6 +217,13 @@ class Session:
         self._workspace.write(files)
         self._record("write", {"files": sorted(files)})
 
+    def read(self, folder: str) -> Tree:
+        return self._workspace.read(folder, self._room)
+
+    def interrupt(self) -> None:
+        """Ends every process of the workspace, from any thread. The episode goes on."""
+        self._workspace.stop()
+
     def note(self, text: str) -> None:
         self._record("note", {"text": text})
 
@@ -207,7 +232,7 @@ class Session:
         self._record(STEP, step)
 
     def submission(self) -> Tree:
-        return self._workspace.read(SUBMISSION, self._room)
+        return self.read(SUBMISSION)
 
     def _snapshot(self) -> None:
         """Before a call and not after it, so that what is handed in at the end isn't stored twice."""

@@ -1,13 +1,18 @@
 """Finds what is wrong with an arm before any episode runs, so that it is one error and not one for each."""
 
 import os
+from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 
 from aerbench.agents import agent_named
 from aerbench.agents.runtimes import HARNESSES
+from aerbench.core.budget import BudgetChange, BudgetName
+from aerbench.core.conditions import USUAL, Conditions
 from aerbench.core.errors import InputError
 from aerbench.core.model import ModelSpec
-from aerbench.lab.study import Arm
+from aerbench.lab.presenting import read_transforms
+from aerbench.lab.study import Arm, GuestKind
 from aerbench.models.pricing import check_price, has_price
 from aerbench.models.providers import provider_of
 from aerbench.models.scripted.faults import faults_of, is_scripted
@@ -17,8 +22,39 @@ _KEY_LENGTH = 16
 """A shorter value is a placeholder, such as `none`."""
 
 
+def guest_arm(
+    kind: GuestKind,
+    *,
+    name: str | None = None,
+    helper: ModelSpec | None = None,
+    budget: BudgetChange | BudgetName | None = None,
+    transforms: Sequence[str] = (),
+    conditions: Conditions = USUAL,
+) -> Arm:
+    """`helper` is a model that works for a person, as the `shell` agent."""
+    names, written = read_transforms([transforms] if isinstance(transforms, str) else transforms)
+    arm = Arm(
+        kind if name is None else name,
+        guest=kind,
+        agent="shell" if helper else None,
+        model=helper,
+        budget=BudgetChange().over(budget),
+        transforms=names,
+        written=written,
+        **asdict(conditions),
+    )
+    if not arm.name.strip():
+        raise InputError("the name is empty. Give one, or leave it out.")
+    if not arm.has_shell:
+        raise InputError(
+            f"the tool profile {arm.tools} has no shell, which {kind} works through. Choose T1 or more."
+        )
+    check_definition(arm)
+    return arm
+
+
 def check_definition(arm: Arm) -> None:
-    if (arm.agent is None) == (arm.command is None):
+    if not arm.guest and (arm.agent is None) == (arm.command is None):
         raise InputError(f"arm {arm.name!r} needs either an agent or a command.")
     if arm.command is not None and not arm.command.strip():
         raise InputError("--agent-cmd is empty. Give the shell line that starts your agent.")

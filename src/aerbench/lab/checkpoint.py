@@ -72,13 +72,15 @@ def drop_checkpoint(folder: Path) -> None:
 
 
 class Checkpointer:
-    """Keeps at most one checkpoint in each interval, so that quick turns pay nothing."""
+    """Keeps at most one checkpoint in each interval, so that quick turns pay nothing, or else one `always`."""
 
-    def __init__(self, folder: Path, workspace: Sandbox, commands: tuple[str, ...]) -> None:
+    def __init__(
+        self, folder: Path, workspace: Sandbox, commands: tuple[str, ...], *, always: bool = False
+    ) -> None:
         self._folder = folder
         self._workspace = workspace
         self._excluded = " ".join(f"--exclude=./{name}" for name in (*commands, _SCRATCH))
-        self._interval = float(os.environ.get("AER_CHECKPOINT_SECONDS", 30))
+        self._interval = 0 if always else float(os.environ.get("AER_CHECKPOINT_SECONDS", 30))
         self._last = time.monotonic()
 
     def keep(self, session: Session, state: Callable[[], object]) -> None:

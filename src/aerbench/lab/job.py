@@ -85,3 +85,7 @@ class Episode:
     resumed: bool = False
     """It was killed, and went on from a checkpoint."""
     ledger_hash: str | None = None
+    sandbox: str | None = None
+    """The kind that its workspace and its grader had. None with no score."""
+    isolated: bool = True
+    """False where the agent worked outside the sandbox, and so could have read the private half."""

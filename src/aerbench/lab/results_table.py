@@ -26,6 +26,8 @@ def results_table(episodes: Sequence[Episode]) -> bytes:
         *_COSTS,
         "solved",
         "resumed",
+        "sandbox",
+        "isolated",
         *measures,
     ]
     text = io.StringIO()
@@ -38,6 +40,7 @@ def results_table(episodes: Sequence[Episode]) -> bytes:
 def _row(episode: Episode) -> dict[str, object]:
     row: dict[str, object] = {"episode": episode.id, "task": episode.task, "arm": episode.arm}
     row |= {"trial": episode.trial, "outcome": episode.outcome, "resumed": int(episode.resumed)}
+    row |= {"sandbox": episode.sandbox, "isolated": int(episode.isolated)}
     if episode.spent:
         row |= vars(episode.spent)
     if scores := episode.scores:

@@ -57,6 +57,16 @@ class Finished:
 
 def run_plan(plan: Plan, run: RunFolder, progress: Progress) -> Finished:
     """The caller holds the folder's lock. Episodes that ended are kept, however the run ends."""
+    card, key = begin_run(plan, run)
+    try:
+        return _Runner(plan, run, card, progress).run(key)
+    except InputError:
+        run.discard_if_unused()
+        raise
+
+
+def begin_run(plan: Plan, run: RunFolder) -> tuple[RunCard, Key | None]:
+    """Starts the run, or checks that the folder holds this one. Ready-made tasks have no key."""
     study = plan.study
     secret = (plan.secret or run.secret or fresh_secret()) if study.suite else None
     key = Key.from_secret(secret) if secret else None
@@ -69,12 +79,7 @@ def run_plan(plan: Plan, run: RunFolder, progress: Progress) -> Finished:
         bool(key and is_spent(key.fingerprint)),
     )
     commands = {arm.name: arm.command for arm in study.arms if arm.command}
-    runner = _Runner(plan, run, run.begin(card, secret, commands), progress)
-    try:
-        return runner.run(key)
-    except InputError:
-        run.discard_if_unused()
-        raise
+    return run.begin(card, secret, commands), key
 
 
 class _Runner:

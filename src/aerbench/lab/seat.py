@@ -30,7 +30,7 @@ from aerbench.lab.job import Job
 from aerbench.lab.records import LEDGER
 from aerbench.lab.series_budget import limits_of
 from aerbench.models import endpoint, open_model
-from aerbench.sandbox import open_sandbox
+from aerbench.sandbox import chosen_sandbox, open_sandbox
 from aerbench.sandbox.lazy import LazySandbox
 from aerbench.sandbox.toolkits import withheld
 from aerbench.suites import suite_named
@@ -107,7 +107,9 @@ class Seat:
         with ExitStack() as stack:
             view = self._view(commands)
             workspace = stack.enter_context(closing(self._open_workspace(view)))
-            checkpointer = Checkpointer(self._folder, workspace, (*commands, *view.fixed))
+            checkpointer = Checkpointer(
+                self._folder, workspace, (*commands, *view.fixed), always=bool(arm.guest)
+            )
             session: Session = Session(
                 brief=job.brief(len(self.outcomes)),
                 environment=self._environment,
@@ -185,6 +187,7 @@ class Seat:
             "budget": asdict(job.budget),
             "transforms": job.arm.transforms,
             "surfaces": job.surfaces,
+            "sandbox": chosen_sandbox(),
             "conditions": asdict(job.arm.conditions),
         }
         events.append("start", {"format": ledger.FORMAT, "episode": job.id, **opening})

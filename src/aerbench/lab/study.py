@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+from typing import Literal
 
 from aerbench.core.budget import BudgetChange
 from aerbench.core.command_text import command_label
@@ -15,13 +16,16 @@ from aerbench.core.task import Settings
 from aerbench.lab.ladder.claims import Claim
 
 _NOT_DECODING = ("name", "base_url", "price", "logprobs")
-CONDITIONS = ("agent", "model", "decoding", "budget", "tasks", "protocol", *CONDITION_NAMES, "version")
+SETTING = ("budget", "protocol", *CONDITION_NAMES, "isolation")
+"""Arms that differ in one of these are never ranked together."""
+CONDITIONS = ("agent", "model", "decoding", "tasks", *SETTING, "version")
+GuestKind = Literal["rl", "verifiers", "inspect", "mcp", "person"]
 MAX_EPISODES = 10_000_000
 
 
 @dataclass(frozen=True)
 class Arm(Conditions):
-    """A built-in agent, or an outside one by its command, with all that it is given."""
+    """A built-in agent, an outside one by its command, or a guest, with all that it is given."""
 
     name: str
     agent: str | None = None
@@ -37,9 +41,17 @@ class Arm(Conditions):
     """What a user's file says, where that defines the agent."""
     forks: int = 0
     """How many forks sample each intention, for J_I."""
+    guest: GuestKind | None = None
+    """Who owns the loop, where the bench doesn't. A person may have `agent` to help."""
+
+    @property
+    def is_isolated(self) -> bool:
+        return self.guest not in ("mcp", "person")
 
     @property
     def agent_in_words(self) -> str:
+        if self.guest:
+            return self.guest + f" with {self.agent}" * bool(self.agent)
         if self.harness is not None:
             return f"{self.agent} #{hashlib.sha256(self.harness.encode()).hexdigest()[:12]}"
         return self.agent or f"command: {self.command}"
@@ -144,6 +156,7 @@ class Study:
             else ", ".join(sorted({name.rpartition("-")[0] for name in self.task_ids})),
             "protocol": ", ".join(arm.transforms) or "as released",
             **arm.in_words(),
+            "isolation": "isolated" if arm.is_isolated else "not isolated",
             "version": version,
         }
 

@@ -30,7 +30,7 @@ from aerbench.lab.presenting import read_transforms
 from aerbench.lab.study import CONDITIONS, Arm, Test
 from aerbench.lab.tasks import settled
 
-_DIFFERING = [name for name in CONDITIONS if name not in ("tasks", "version")]
+_DIFFERING = [name for name in CONDITIONS if name not in ("tasks", "isolation", "version")]
 _AS_LIST = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
 _LOWER = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 _CASED = BeforeValidator(

@@ -30,6 +30,8 @@ def show_run(arms: Sequence[ArmSummary], episodes: Sequence[Episode], verdicts: 
     show_table(("agent", "95% interval", "mean tokens", "mean dollars"), rows, figures=True)
     if controls := [arm.arm for arm in arms if arm.instrument_check]:
         say(f"With no real model, so an instrument check: {', '.join(controls)}.")
+    if outside := dict.fromkeys(episode.arm for episode in episodes if not episode.isolated):
+        say(f"Not isolated, so the answers were within its reach: {', '.join(outside)}.", "yellow")
     for verdict in verdicts[:_VERDICTS_SHOWN]:
         say(verdict.sentence, "bold")
     if len(verdicts) > _VERDICTS_SHOWN:

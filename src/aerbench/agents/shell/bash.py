@@ -32,7 +32,7 @@ def bash_tool() -> Tool:
 
 def run_call(session: Session, call: ToolCall, *, seconds: float, characters: int) -> str:
     try:
-        command = _command(call)
+        command = command_of(call)
     except BrokenCall as problem:
         return f"Not run: {problem}"
     return describe(session.shell(command, seconds=seconds), characters)
@@ -46,10 +46,13 @@ def arguments_of(call: ToolCall, remedy: str = "Give a JSON object.") -> dict[st
     return arguments if isinstance(arguments, dict) else {}
 
 
-def _command(call: ToolCall) -> str:
+def command_of(call: ToolCall) -> str:
     if call.name != _NAME:
         raise BrokenCall(f"there is no tool {call.name[:80]!r}. The only tool is {_NAME}.")
-    command = arguments_of(call, _FORM).get("command")
+    return runnable(arguments_of(call, _FORM).get("command"))
+
+
+def runnable(command: object) -> str:
     if not isinstance(command, str):
         raise BrokenCall(f"the arguments have no string named command. {_FORM}")
     if UNRUNNABLE.search(command):

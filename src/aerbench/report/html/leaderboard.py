@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
-from aerbench.core.conditions import CONDITION_NAMES
+from aerbench.lab.study import SETTING
 from aerbench.lab.verdicts import Verdict, every_pair, judge
 from aerbench.report.html.findings import Entrant, Findings
 
@@ -20,9 +20,7 @@ class Place:
 def leaderboards(findings: Findings) -> list[list[Place]]:
     alike: dict[Hashable, list[Entrant]] = defaultdict(list)
     for entrant in findings.entrants.values():
-        alike[
-            entrant.task_set, *map(entrant.arm.conditions.get, ("budget", "protocol", *CONDITION_NAMES))
-        ].append(entrant)
+        alike[entrant.task_set, *map(entrant.arm.conditions.get, SETTING)].append(entrant)
     return [_ranked(entrants, findings.verdicts) for entrants in alike.values()]
 
 

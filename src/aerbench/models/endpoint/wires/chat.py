@@ -25,7 +25,7 @@ class Chat:
                 raise refuse_tool(kind)
 
     def conversation(self, body: Json) -> list[Message]:
-        return [_message(message) for message in mappings(body.get("messages"))]
+        return [message_of(message) for message in mappings(body.get("messages"))]
 
     def reading(self, body: Json) -> Reading:
         return _Reading(shows_usage=bool(mapping(body.get("stream_options")).get("include_usage")))
@@ -78,7 +78,7 @@ class _Reading:
         return Message("assistant", "".join(self._text), calls, reasoning="".join(self._reasoning))
 
     def _add(self, delta: Json) -> None:
-        piece = _message({**delta, "role": "assistant"})
+        piece = message_of({**delta, "role": "assistant"})
         self._text.append(piece.text)
         self._reasoning.append(piece.reasoning)
         for raw, call in zip(mappings(delta.get("tool_calls")), piece.calls, strict=True):
@@ -92,7 +92,7 @@ class _Reading:
                 self._calls[max(self._calls) + 1] = call
 
 
-def _message(message: Json) -> Message:
+def message_of(message: Json) -> Message:
     text = text_of(message.get("content")) or string(message.get("refusal"))
     match message.get("role"):
         case "system" | "developer":

@@ -1,0 +1,81 @@
+"""The suites as Inspect's tasks."""
+
+import atexit
+import hashlib
+import math
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from inspect_ai import Task, task
+from inspect_ai.dataset import Sample
+from inspect_ai.model import get_model
+
+from aerbench.adapters.guest import Guest
+from aerbench.adapters.inspect.grading import score, shell, with_bash
+from aerbench.adapters.inspect.workspace import ENDINGS, NAME, SEATS
+from aerbench.adapters.settings import stream_of
+from aerbench.adapters.stream import Stream
+from aerbench.core.task import Card
+from aerbench.core.task import Task as OwnTask
+from aerbench.lab.study import require_count
+from aerbench.suites import SUITES
+
+_USUAL_COUNT = 10
+
+
+def register() -> None:
+    for suite in SUITES:
+        task(name=suite)(_for_suite(suite))
+
+
+def _for_suite(suite: str) -> Callable[..., Task]:
+    def make(count: int | None = None, **settings: Any) -> Task:
+        return _task(suite, count, settings)
+
+    return make
+
+
+@task
+def tasks(folder: str, count: int | None = None, **settings: Any) -> Task:
+    """The tasks in a folder, from `aer generate` or `aer forge`."""
+    return _task(Path(folder), count, settings)
+
+
+def _task(source: str | Path, count: int | None, settings: dict[str, Any]) -> Task:
+    stream = stream_of(source, settings)
+    size = None if stream.is_endless else stream.size("all")
+    require_count(count := (size or _USUAL_COUNT) if count is None else count)
+    rows = stream.rows(min(count, size), split="all") if size else stream.rows(count, split="test")
+    # Inspect wants every brief at once, and the tasks wait on the disk, so that memory doesn't grow with the count.
+    store = tempfile.TemporaryDirectory(prefix="aer-inspect-")
+    atexit.register(store.cleanup)
+    ENDINGS.append(stream.write_table)
+    samples, budgets = [], []
+    for place, row in enumerate(rows):
+        made = stream.task(row)
+        job, folder = stream.job(made), made.save(Path(store.name))
+        key = hashlib.sha256(repr((made.card.id, sorted(settings.items()))).encode()).hexdigest()[:24]
+        SEATS[key] = partial(_seat, stream, folder, place)
+        samples.append(Sample(job.brief(0), id=made.card.id, metadata={NAME: key}))
+        budgets.append((job.budget, job.staged.card))
+    return Task(
+        dataset=samples,
+        setup=with_bash(),
+        solver=shell(),
+        scorer=score(),
+        sandbox=NAME,
+        token_limit=max(_whole(budget.tokens, card) for budget, card in budgets),
+        time_limit=max(_whole(budget.seconds, card) for budget, card in budgets),
+    )
+
+
+def _whole(limit: float, card: Card) -> int:
+    """For all the episodes of a series."""
+    return math.ceil(limit) * (card.episodes if card.handover.budget == "afresh" else 1)
+
+
+def _seat(stream: Stream, folder: Path, place: int) -> Guest:
+    return stream.seat(OwnTask.load(folder), place, "inspect", str(get_model()))

@@ -1,0 +1,5 @@
+"""What a guest's model is told."""
+
+from aerbench.agents.talking.prompts import Prompts
+
+prompt = Prompts(__package__)

@@ -1,0 +1,75 @@
+import signal
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Annotated
+
+from typer import Option
+
+from aerbench.cli import options as flags
+from aerbench.cli.suite_flags import with_suite_flags
+from aerbench.cli.visiting import Name, Out, conclude
+from aerbench.core.budget import BudgetChange
+from aerbench.core.conditions import Conditions
+from aerbench.core.errors import BenchError, InputError
+from aerbench.core.extras import require_extra
+
+
+@with_suite_flags
+def command(
+    source: flags.Source,
+    *,
+    out: Out,
+    name: Name = None,
+    finish: Annotated[
+        bool, Option("--finish", help="Serve nothing: grade the episode of a server that was killed.")
+    ] = False,
+    count: flags.Count = None,
+    level: flags.Level = None,
+    secret: flags.Secret = None,
+    scale: flags.Scale = 1,
+    options: Mapping[str, object],
+    transform: flags.Transforms = None,
+    tools: flags.ToolProfile = "T1",
+    prior: flags.PriorLevel = "P1",
+    budget: flags.NamedBudget = None,
+    max_seconds: flags.MaxSeconds = None,
+    max_cpu: flags.MaxCpu = None,
+    max_actions: flags.MaxActions = None,
+    as_json: flags.AsJson = False,
+) -> None:
+    """Serve an episode to an MCP client, over standard input and output.
+
+    It is graded when the client calls `finish` or leaves. The client works outside the sandbox, so the result
+    is marked as not isolated.
+    """
+    require_extra("mcp", "`aer mcp`")
+    from aerbench.adapters.visit import Visit
+    from aerbench.api.running import plan_run
+    from aerbench.api.visiting import visit
+    from aerbench.lab.arms import guest_arm
+
+    def host(visit: Visit) -> None:
+        if finish and not visit.is_paused:
+            raise InputError(f"{out} has no episode under way. Leave out --finish.")
+        if finish:
+            visit.seat()
+        else:
+            from aerbench.adapters.mcp import serve
+
+            serve(visit)
+            # A client sends it a moment after hanging up, which is too soon for a grade.
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        if visit.guest:
+            # A fault is in the episode, which `conclude` tells of.
+            with suppress(BenchError):
+                visit.guest.grade()
+
+    arm = guest_arm(
+        "mcp",
+        name=name,
+        budget=BudgetChange(seconds=max_seconds, cpu_seconds=max_cpu, actions=max_actions).over(budget),
+        transforms=transform or (),
+        conditions=Conditions(tools=tools, prior=prior),
+    )
+    plan = plan_run(source, [arm], count=count, level=level, secret=secret, scale=scale, options=options)
+    conclude(visit(plan, out, host), as_json=as_json, on_stderr=not finish)
