@@ -9,6 +9,7 @@ from aerbench.core.errors import InputError
 from aerbench.core.files import write_durably
 from aerbench.lab.job import Episode
 from aerbench.lab.ladder.analysis import Runtimes
+from aerbench.lab.packed import kept
 from aerbench.lab.predictions import Judged
 from aerbench.lab.records import read_run
 from aerbench.lab.summary import ArmSummary
@@ -54,7 +55,7 @@ def write_report(findings: Findings, path: Path) -> None:
     write_durably(path, render(findings))
 
 
-def report(runs: Sequence[str | PathLike[str]], out: str | PathLike[str] | None = None) -> Report:
+def make_report(runs: Sequence[str | PathLike[str]], out: str | PathLike[str] | None = None) -> Report:
     """Writes one report on the runs: by default in the run's folder or, for several, in the current one."""
     folders = list({Path(run).resolve(): Path(run) for run in runs}.values())
     if not folders:
@@ -75,7 +76,7 @@ def report(runs: Sequence[str | PathLike[str]], out: str | PathLike[str] | None 
         runtimes=findings.runtimes,
         research=research([entrant.arm for entrant in entrants]),
         return_curves=return_curves([entrant.arm for entrant in entrants]),
-        episodes=[episode for entrant in entrants for episode in entrant.arm.episodes],
+        episodes=kept(episode for entrant in entrants for episode in entrant.arm.episodes),
     )
 
 

@@ -61,7 +61,9 @@ def reveal(run: str | PathLike[str], *, unfinished: bool = False, progress: Prog
 
 def _stopped_early(record: RunRecord) -> bool:
     stop = EarlyStop(record.card.study, lambda: record)
-    stop.add(*(episode for episode in record.episodes if episode.scores))
+    for episode in record.episodes:
+        stop.count(episode)
+    stop.look()
     return stop.is_decided
 
 

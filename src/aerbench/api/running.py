@@ -80,6 +80,7 @@ def plan_run(
     pass_at: float = 1.0,
     jobs: int | None = None,
     max_cost: float | None = None,
+    cluster: str | None = None,
 ) -> Plan:
     """For fresh tasks of a suite, or for the tasks in a folder."""
     suite = source if isinstance(source, str) and source in SUITES else None
@@ -103,4 +104,12 @@ def plan_run(
         trials=trials,
         pass_at=pass_at,
     )
-    return Plan(study=study, secret=secret, task_folders=chosen, private=found, jobs=jobs, max_cost=max_cost)
+    return Plan(
+        study=study,
+        secret=secret,
+        task_folders=chosen,
+        private=found,
+        jobs=jobs,
+        max_cost=max_cost,
+        cluster=cluster,
+    )

@@ -12,6 +12,7 @@ from aerbench.api.reporting import REPORT, write_report
 from aerbench.core import stored
 from aerbench.core.budget import Budget
 from aerbench.core.errors import InputError
+from aerbench.core.extras import require_extra
 from aerbench.core.files import write_durably
 from aerbench.core.sandbox import View
 from aerbench.core.task import Settings, read_card
@@ -77,19 +78,23 @@ def plan_study(
     jobs: int | None = None,
     max_cost: float | None = None,
     choices: Choices | None = None,
+    cluster: str | None = None,
 ) -> Plan:
-    plan = replace(read_study(Path(source), choices), secret=secret, jobs=jobs, max_cost=max_cost)
+    plan = replace(
+        read_study(Path(source), choices), secret=secret, jobs=jobs, max_cost=max_cost, cluster=cluster
+    )
     if secret is not None and not plan.study.suite:
         raise InputError("the tasks in a folder are already made. Leave out --secret.")
     return plan
 
 
 def _require_conditions(plan: Plan) -> None:
-    suites = {plan.study.suite} if plan.study.suite else {read_card(each).suite for each in plan.task_folders}
+    suites = plan.suites
     for conditions in {arm.conditions for arm in plan.study.arms}:
         for suite in suites:
             suite_named(suite).require(conditions)
-        require_tools(conditions.tools)
+        if plan.cluster is None:
+            require_tools(conditions.tools)
 
 
 def _budgets(suite: str, settings: Settings, count: int) -> list[Budget]:
@@ -138,6 +143,12 @@ def check_plan(plan: Plan) -> None:
     check_options(secret=plan.secret, jobs=plan.jobs, max_cost=plan.max_cost)
     for arm in plan.study.arms:
         check_mounts(arm)
+    if plan.cluster is not None:
+        # The workers check the rest, since the keys, the tools and the sandbox are theirs.
+        require_extra("cluster", "--cluster")
+        _require_conditions(plan)
+        return
+    for arm in plan.study.arms:
         check_model(arm, run_has_cost_limit=plan.max_cost is not None)
     _require_conditions(plan)
     # A machine or a mount that can't work is one error now, and not one for each episode.
@@ -167,7 +178,7 @@ def carry_out(plan: Plan, out: str | PathLike[str], progress: Progress = unseen)
         repeatable=record.card.repeatable,
         secret_spent=record.card.secret_spent,
         complete=finished.decided_early
-        or not (finished.stopped or any(not e.scores for e in record.episodes)),
+        or not (finished.stopped or any(each.unscored for each in findings.entrants.values())),
         decided_early=finished.decided_early,
         stopped=finished.stopped,
         arms=[entrant.summary for entrant in findings.entrants.values()],

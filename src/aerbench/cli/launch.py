@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
+from aerbench.cli.long_json import print_long_json
 from aerbench.cli.options import print_json
 from aerbench.core.errors import BenchError, InputError
 
@@ -16,6 +17,10 @@ if TYPE_CHECKING:
 
 DryRun = Annotated[bool, Option("--dry-run", help="Print the size of the run, and start nothing.")]
 MaxRunCost = Annotated[float | None, Option(metavar="DOLLARS", help="Model cost for the whole run.")]
+Cluster = Annotated[
+    str | None,
+    Option(metavar="ADDRESS", help="Runs on the workers of this Dask scheduler. A scheduler file will do."),
+]
 _RESUME = "Finished episodes are kept. Give the same command again to resume."
 
 
@@ -40,7 +45,7 @@ def launch(plan: "Plan", out: Path | None, *, dry_run: bool, as_json: bool) -> N
             raise
         raise BenchError(f"the disk is full. Make room. {_RESUME}") from None
     if as_json:
-        print_json(done)
+        print_long_json(done)
     else:
         if all(arm.instrument_check for arm in done.arms):
             say(f"{plan.study.name}: instrument check", "bold")

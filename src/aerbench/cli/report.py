@@ -3,7 +3,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from aerbench.cli.options import AsJson, print_json
+from aerbench.cli.long_json import print_long_json
+from aerbench.cli.options import AsJson
 
 
 def command(
@@ -15,14 +16,14 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Write one HTML file on one run or several."""
-    from aerbench.api.reporting import report
+    from aerbench.api.reporting import make_report
     from aerbench.report.ladder_text import show_runtimes
     from aerbench.report.run_text import show_predictions, show_run
     from aerbench.report.terminal import say
 
-    found = report(runs, out)
+    found = make_report(runs, out)
     if as_json:
-        print_json(found)
+        print_long_json(found)
         return
     show_run(found.arms, found.episodes, found.verdicts)
     show_predictions(found.predictions)

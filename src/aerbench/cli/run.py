@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from aerbench.cli.launch import DryRun, MaxRunCost, launch
+from aerbench.cli.launch import Cluster, DryRun, MaxRunCost, launch
 from aerbench.cli.options import AsJson, Base, Jobs, Scale, Secret
 from aerbench.cli.price import PriceText, price_of
 from aerbench.cli.suite_flags import with_suite_flags
@@ -86,6 +86,7 @@ def command(
     transfer: Annotated[Transfer | None, Option(help="Sets a practice task first, and keeps this.")] = None,
     trials: Annotated[int, Option(metavar="N", help="Episodes of each agent on each task.")] = 1,
     jobs: Jobs = None,
+    cluster: Cluster = None,
     budget: Annotated[
         BudgetName | None, Option(help="30 minutes, 4 hours or 24 hours. A --max option goes over it.")
     ] = None,
@@ -155,5 +156,6 @@ def command(
         pass_at=pass_at,
         jobs=jobs,
         max_cost=max_run_cost,
+        cluster=cluster,
     )
     launch(plan, out, dry_run=dry_run, as_json=as_json)

@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from aerbench.cli.launch import DryRun, MaxRunCost, launch
+from aerbench.cli.launch import Cluster, DryRun, MaxRunCost, launch
 from aerbench.cli.options import AsJson, Jobs, Secret
 from aerbench.cli.price import PriceText, price_of
 from aerbench.core.budget import BudgetName
@@ -41,6 +41,7 @@ def command(
     small: Annotated[bool, Option("--small", help="The study's small preset.")] = False,
     secret: Secret = None,
     jobs: Jobs = None,
+    cluster: Cluster = None,
     max_run_cost: MaxRunCost = None,
     dry_run: DryRun = False,
     as_json: AsJson = False,
@@ -71,7 +72,7 @@ def command(
         small=small,
     )
     launch(
-        plan_study(source, secret=secret, jobs=jobs, max_cost=max_run_cost, choices=choices),
+        plan_study(source, secret=secret, jobs=jobs, max_cost=max_run_cost, choices=choices, cluster=cluster),
         out,
         dry_run=dry_run,
         as_json=as_json,

@@ -86,7 +86,7 @@ class Sequenced(Protocol):
     def size(self, settings: Settings) -> int | None:
         """How many tasks there are. None where they are endless."""
 
-    def keys(self, sequence: Key, settings: Settings, count: int) -> Sequence[Key]:
+    def keys(self, sequence: Key, settings: Settings, count: int) -> Iterable[Key]:
         """For `make`, of the first tasks."""
 
 

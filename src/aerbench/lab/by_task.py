@@ -1,7 +1,6 @@
 """One column of an arm's results, task by task."""
 
 from collections import defaultdict
-from dataclasses import asdict
 
 from aerbench.lab.records import ArmRecord
 
@@ -11,7 +10,7 @@ def values_by_place(arm: ArmRecord, measure: str) -> dict[int, list[float]]:
     values = defaultdict(list)
     for episode in arm.episodes:
         if (scores := episode.scores) and episode.spent:
-            row = {"score": scores.score, **asdict(episode.spent), **scores.scores, **scores.measures}
+            row = {"score": scores.score, **vars(episode.spent), **scores.scores, **scores.measures}
             if (value := row.get(measure)) is not None:
                 values[episode.place].append(value)
     return dict(values)

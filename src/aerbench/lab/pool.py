@@ -14,11 +14,14 @@ from aerbench.core.errors import BenchError
 from aerbench.core.protocols import Done, Job
 
 
-def _as_they_finish(submit: Callable[[Job], Future[Done]], jobs: Iterable[Job], most: int) -> Iterator[Done]:
+def as_they_finish(
+    submit: Callable[[Job], Future[Done]], jobs: Iterable[Job], most: Callable[[], int]
+) -> Iterator[Done]:
+    """`most` is asked again each second, since workers may come and go."""
     waiting = iter(jobs)
     running: set[Future[Done]] = set()
-    while running := running | set(map(submit, islice(waiting, most - len(running)))):
-        finished, running = wait(running, return_when=FIRST_COMPLETED)
+    while running := running | set(map(submit, islice(waiting, max(0, most() - len(running))))):
+        finished, running = wait(running, timeout=1, return_when=FIRST_COMPLETED)
         # Results come before a failure, so that none is lost to it.
         for future in sorted(finished, key=lambda future: future.exception() is not None):
             yield future.result()
@@ -46,9 +49,12 @@ class LocalPool:
         os.close(self._lifeline)
         self._pool.shutdown(cancel_futures=True)
 
-    def map(self, work: Callable[[Job], Done], jobs: Iterable[Job]) -> Iterator[Done]:
+    def map(
+        self, work: Callable[[Job], Done], jobs: Iterable[Job], most: int | None = None
+    ) -> Iterator[Done]:
+        room = most if most and most < self._workers else self._workers + 1
         try:
-            yield from _as_they_finish(lambda job: self._pool.submit(work, job), jobs, self._workers + 1)
+            yield from as_they_finish(lambda job: self._pool.submit(work, job), jobs, lambda: room)
         except BrokenProcessPool:
             raise BenchError("a worker process died, perhaps for want of memory. Try fewer --jobs.") from None
 
@@ -85,4 +91,4 @@ class Threads:
             except BaseException as error:
                 future.set_exception(error)
 
-        return _as_they_finish(submit, jobs, self._workers)
+        return as_they_finish(submit, jobs, lambda: self._workers)

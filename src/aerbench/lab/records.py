@@ -1,13 +1,18 @@
 """Reads what runs left. Nothing private is read, so a shared folder will do."""
 
-from collections.abc import Mapping, Sequence
+import os
+from array import array
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 
 from aerbench.core import stored
 from aerbench.core.conditions import USUAL
 from aerbench.core.errors import InputError
 from aerbench.lab.job import Episode
+from aerbench.lab.packed import kept, picked
 from aerbench.lab.study import Study
 from aerbench.models.scripted.faults import is_scripted
 
@@ -52,7 +57,16 @@ class ArmRecord:
         usual = USUAL.in_words()
         return {name: self.conditions[name] for name in usual if self.conditions[name] != usual[name]}
 
-    @property
+    def by_task(self) -> Iterator[list[Episode]]:
+        """The scored episodes of one task at a time."""
+        for _, same_place in groupby(self.episodes, lambda episode: episode.place):
+            tasks: dict[str, list[Episode]] = {}
+            for episode in same_place:
+                if episode.scores:
+                    tasks.setdefault(episode.task, []).append(episode)
+            yield from tasks.values()
+
+    @cached_property
     def trials(self) -> dict[str, list[float]]:
         """Each task's scores."""
         scores: dict[str, list[float]] = {}
@@ -68,14 +82,18 @@ class RunRecord:
     card: RunCard
     episodes: Sequence[Episode]
 
-    @property
+    @cached_property
     def arms(self) -> list[ArmRecord]:
         study = self.card.study
+        places = {arm.name: array("I") for arm in study.arms}
+        for place, episode in enumerate(self.episodes):
+            if episode.arm in places:
+                places[episode.arm].append(place)
         return [
             ArmRecord(
                 name=arm.name,
                 conditions=study.conditions(arm, self.card.version),
-                episodes=[episode for episode in self.episodes if episode.arm == arm.name],
+                episodes=picked(self.episodes, places[arm.name]),
                 planned=study.count * study.trials,
                 run=self.folder,
                 is_control=arm.agent is not None and (arm.model is None or is_scripted(arm.model)),
@@ -101,11 +119,30 @@ def read_run_card(folder: Path) -> RunCard:
 
 
 def read_run(folder: Path) -> RunRecord:
-    card = read_run_card(folder)
-    paths = folder.glob(f"{EPISODES}/*/{EPISODE}")
-    return in_order(folder, card, [stored.load(Episode, path.read_bytes(), name=str(path)) for path in paths])
+    return in_order(folder, read_run_card(folder), each_episode(folder))
 
 
-def in_order(folder: Path, card: RunCard, episodes: Sequence[Episode]) -> RunRecord:
-    places = {arm.name: place for place, arm in enumerate(card.study.arms)}
-    return RunRecord(folder, card, sorted(episodes, key=lambda e: (e.place, e.trial, places.get(e.arm, -1))))
+def read_episode(folder: Path, episode: str) -> Episode | None:
+    """None where the run hasn't published it."""
+    path = folder.joinpath(EPISODES, episode, EPISODE)
+    try:
+        return stored.load(Episode, path.read_bytes(), name=str(path))
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def each_episode(folder: Path) -> Iterator[Episode]:
+    """In no order. Unlike `glob`, it never holds all their names."""
+    if (folder / EPISODES).is_dir():
+        with os.scandir(folder / EPISODES) as entries:
+            yield from filter(None, (read_episode(folder, entry.name) for entry in entries))
+
+
+def in_order(folder: Path, card: RunCard, episodes: Iterable[Episode]) -> RunRecord:
+    places = {arm.name: place for place, arm in enumerate(card.study.arms, 1)}
+
+    def rank(episode: Episode) -> int:
+        """By task, trial and arm. One number takes less room than three."""
+        return (episode.place << 48) + (episode.trial << 16) + places.get(episode.arm, 0)
+
+    return RunRecord(folder, card, kept(episodes, rank))

@@ -2,8 +2,10 @@
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
+from aerbench.core.files import write_durably
 from aerbench.lab.job import Episode
 
 RESULTS = "results.csv"
@@ -12,9 +14,19 @@ _COSTS = ("actions", "tokens", "cached_tokens", "cost", "seconds", "cpu_seconds"
 
 
 def results_table(episodes: Sequence[Episode]) -> bytes:
-    scored = [episode.scores for episode in episodes if episode.scores]
-    names = dict.fromkeys(name for scores in scored for name in scores.scores)
-    measures = dict.fromkeys(name for scores in scored for name in scores.measures)
+    return b"".join(_lines(episodes))
+
+
+def write_results(run: Path, episodes: Sequence[Episode]) -> None:
+    write_durably(run / RESULTS, _lines(episodes))
+
+
+def _lines(episodes: Sequence[Episode]) -> Iterator[bytes]:
+    names: dict[str, object] = {}
+    measures: dict[str, object] = {}
+    for scores in filter(None, (episode.scores for episode in episodes)):
+        names.update(scores.scores)
+        measures.update(scores.measures)
     columns = [
         "episode",
         "task",
@@ -33,8 +45,12 @@ def results_table(episodes: Sequence[Episode]) -> bytes:
     text = io.StringIO()
     table = csv.DictWriter(text, columns, lineterminator="\n")
     table.writeheader()
-    table.writerows({name: _as_text(cell) for name, cell in _row(episode).items()} for episode in episodes)
-    return text.getvalue().encode()
+    for episode in episodes:
+        yield text.getvalue().encode()
+        text.seek(0)
+        text.truncate()
+        table.writerow({name: _as_text(cell) for name, cell in _row(episode).items()})
+    yield text.getvalue().encode()
 
 
 def _row(episode: Episode) -> dict[str, object]:

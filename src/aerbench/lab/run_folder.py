@@ -4,9 +4,11 @@ import fcntl
 import json
 import os
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+import uuid
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 from aerbench.core import stored
@@ -24,7 +26,9 @@ from aerbench.lab.records import (
     PRIVATE,
     REVEALED,
     RunCard,
-    read_run,
+    each_episode,
+    read_episode,
+    read_run_card,
 )
 from aerbench.lab.results_table import RESULTS
 from aerbench.lab.study import differences
@@ -74,9 +78,9 @@ def seal(episode: Episode, work: Path) -> None:
     write_durably(work / EPISODE, stored.dump(episode))
 
 
-def _changes(old: RunCard, new: RunCard, finished: Sequence[Episode]) -> list[str]:
+def _changes(old: RunCard, new: RunCard, episodes: Iterable[Episode]) -> list[str]:
     """An arm that has no finished episode may change, so that a mistyped one can be mended."""
-    arms, bound = new.study.arms, {episode.arm for episode in finished}
+    arms, bound = new.study.arms, {episode.arm for episode in episodes if episode.scores}
     if len(arms) == len(old.study.arms):
         arms = tuple(now if was.name in bound else was for was, now in zip(old.study.arms, arms, strict=True))
     pair = (
@@ -121,6 +125,15 @@ class RunFolder:
             return None
         return self._secret.read_bytes().decode(errors="surrogateescape")
 
+    @property
+    def name_on_workers(self) -> str:
+        """Random, so that no other run on the same tasks takes over the episodes that this one left on a cluster."""
+        path = self.private / "cluster"
+        with suppress(FileNotFoundError, ValueError):
+            return uuid.UUID(path.read_text()).hex
+        write_durably(path, uuid.uuid4().hex.encode())
+        return path.read_text()
+
     def begin(self, card: RunCard, secret: str | None, commands: Mapping[str, str]) -> RunCard:
         """Starts the run, or checks that it is the one already here. `commands` are the arms', in full."""
         if (self.path / REVEALED).exists():
@@ -137,9 +150,9 @@ class RunFolder:
         return card
 
     def _resume(self, card: RunCard) -> RunCard:
-        old, sealed = read_run(self.path), list(self._sealed())
-        card = replace(card, secret_spent=old.card.secret_spent)
-        if changes := _changes(old.card, card, [each for each in (*old.episodes, *sealed) if each.scores]):
+        old = read_run_card(self.path)
+        card = replace(card, secret_spent=old.secret_spent)
+        if card != old and (changes := _changes(old, card, chain(each_episode(self.path), self._sealed()))):
             kept = f" Its arms' commands are in {self.private / _COMMANDS}."
             raise InputError(
                 f"{self.path} holds a different run: {'; '.join(changes[:_DIFFERENCES_SHOWN])}. "
@@ -148,9 +161,9 @@ class RunFolder:
                 * any(".command " in change for change in changes)
             )
         self.publish_sealed()
-        if card != old.card:
-            mended = {arm.name for arm in old.card.study.arms if arm not in card.study.arms}
-            for episode in (each for each in old.episodes if each.arm in mended):
+        if card != old:
+            mended = {arm.name for arm in old.study.arms if arm not in card.study.arms}
+            for episode in (each for each in each_episode(self.path) if each.arm in mended):
                 shutil.rmtree(self.path / EPISODES / episode.id)
             write_durably(self.path / CARD, stored.dump(card))
         return card
@@ -166,6 +179,10 @@ class RunFolder:
                 episode = stored.load(Episode, path.read_bytes(), name=str(path))
                 if episode.scores and episode.id == path.parent.name:
                     yield episode
+
+    def has_score(self, episode: str) -> bool:
+        found = read_episode(self.path, episode)
+        return bool(found and found.scores)
 
     def work_folder(self, episode: str) -> Path:
         """Where an episode is written while it runs. It outlives a crash, with the episode's checkpoint."""
@@ -192,7 +209,9 @@ class RunFolder:
 
     def discard_if_unused(self) -> None:
         """So that a command that was refused before anything was spent can be mended and typed again."""
-        if not any((self.path / EPISODES).iterdir()) and not (self.private / "spending").exists():
+        with os.scandir(self.path / EPISODES) as episodes:
+            is_empty = not any(episodes)
+        if is_empty and not (self.private / "spending").exists():
             for name in (CARD, RESULTS):
                 (self.path / name).unlink(missing_ok=True)
             (self.path / EPISODES).rmdir()

@@ -1,30 +1,30 @@
 """Runs what a study still lacks."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import partial
 from importlib.metadata import version
+from itertools import chain, islice
 from pathlib import Path
 
 from aerbench.core.errors import InputError, RunStopped
-from aerbench.core.files import write_durably
 from aerbench.core.keys import Key, fresh_secret
 from aerbench.core.machine import cores
-from aerbench.core.protocols import Executor
-from aerbench.core.task import Settings, Task, read_card
-from aerbench.lab.episode import run_episode
-from aerbench.lab.job import Episode, Job, episode_id
+from aerbench.core.suite_options import SUITE_OPTIONS
+from aerbench.core.task import Task, read_card
+from aerbench.lab.agenda import Place, hidden_from, jobs_of, made_places
+from aerbench.lab.job import Episode, Job
 from aerbench.lab.pool import LocalPool, Threads
 from aerbench.lab.program_results import write_program_results
 from aerbench.lab.progress import Progress
-from aerbench.lab.records import RunCard, RunRecord, in_order, read_run
-from aerbench.lab.results_table import RESULTS, results_table
-from aerbench.lab.run_folder import RunFolder, answers_under, seal
+from aerbench.lab.records import RunCard, RunRecord, each_episode, in_order
+from aerbench.lab.results_table import write_results
+from aerbench.lab.run_folder import RunFolder
+from aerbench.lab.sites import Site, ThisMachine
 from aerbench.lab.spending import Spending
 from aerbench.lab.spent_secrets import is_spent
 from aerbench.lab.stopping import EarlyStop
 from aerbench.lab.study import Study
-from aerbench.lab.tasks import draws_of, make_tasks
 from aerbench.models import open_model
 from aerbench.models.scripted.faults import is_scripted
 
@@ -45,6 +45,15 @@ class Plan:
     max_cost: float | None = None
     tokens_a_trial: int | None = None
     """What the study's file expects one trial of one task to take, over all the arms."""
+    cluster: str | None = None
+    """A Dask scheduler's address, or its scheduler file."""
+
+    @property
+    def suites(self) -> tuple[str, ...]:
+        named = (
+            [self.study.suite] if self.study.suite else (read_card(each).suite for each in self.task_folders)
+        )
+        return tuple(dict.fromkeys(named))
 
 
 @dataclass(frozen=True)
@@ -86,7 +95,9 @@ class _Runner:
     def __init__(self, plan: Plan, run: RunFolder, card: RunCard, progress: Progress) -> None:
         self.plan, self.folder, self.card, self.progress = plan, run, card, progress
         self.study = plan.study
-        self.episodes = {episode.id: episode for episode in read_run(run.path).episodes}
+        self.scored = 0
+        self.started: set[str] = set()
+        """The arms whose command is known to start."""
         self.spending = Spending(run.private / "spending", plan.max_cost)
         self.early = EarlyStop(self.study, self.record)
         self.stopped: str | None = None
@@ -96,102 +107,98 @@ class _Runner:
         )
 
     def record(self) -> RunRecord:
-        return in_order(self.folder.path, self.card, list(self.episodes.values()))
+        return in_order(self.folder.path, self.card, each_episode(self.folder.path))
 
     def run(self, key: Key | None) -> Finished:
-        tasks = self._generated(key) if key else self._copied()
         try:
-            if self.has_models:
-                self._open_models()
-                self._run_episodes(tasks, Threads(self.plan.jobs or WAITING_JOBS), self.spending)
-            else:
-                with LocalPool(min(self.plan.jobs or cores(), self.study.size)) as pool:
-                    self._run_episodes(tasks, pool, None)
+            with self._this_machine(key) if self.plan.cluster is None else self._cluster() as site:
+                places = (
+                    made_places(self.study, key, self.folder, site, self.progress) if key else self._copied()
+                )
+                # Drawing the first makes a block of tasks, whose bar must end before that of the episodes begins.
+                self._run_episodes(chain(list(islice(places, 1)), places), site)
         finally:
             self.spending.halt()
-            write_durably(self.folder.path / RESULTS, results_table(self.record().episodes))
+            record = self.record()
+            write_results(self.folder.path, record.episodes)
         write_program_results(
-            self.folder.path, self.record().episodes, is_one_each=self.study.size == self.study.count
+            self.folder.path, record.episodes, is_one_each=self.study.size == self.study.count
         )
-        return Finished(self.record(), self.early.is_decided, self.stopped)
+        return Finished(record, self.early.is_decided, self.stopped)
 
-    def _open_models(self) -> None:
-        """It starts their imports in the background, so an early call overlaps them with other work."""
-        for arm in self.study.arms:
-            if arm.model and arm.agent:
-                open_model(arm.model)
+    @contextmanager
+    def _this_machine(self, key: Key | None) -> Iterator[Site]:
+        jobs = self.plan.jobs
+        if not self.has_models:
+            with LocalPool(min(jobs or cores(), self.study.size)) as pool:
+                yield ThisMachine(self.folder, pool, pool, None)
+            return
+        with ExitStack() as stack:
+            makers = stack.enter_context(LocalPool(self._makers)) if key else None
+            # This starts the models' imports in the background, to overlap with the making of tasks.
+            for arm in self.study.arms:
+                if arm.model and arm.agent:
+                    open_model(arm.model)
+            yield ThisMachine(self.folder, makers, Threads(jobs or WAITING_JOBS), self.spending)
 
-    def _generated(self, key: Key) -> dict[Settings, list[str]]:
-        suite, settings = self.study.suite or "", dict.fromkeys(arm.settings for arm in self.study.arms)
-        draws = {each: draws_of(suite, each, self.study.count, key) for each in settings}
-        missing = [
-            draw for some in draws.values() for draw in some if not (self.folder.tasks / draw.id).exists()
-        ]
-        if missing:
-            with LocalPool(min(self.plan.jobs or cores(), cores(), len(missing))) as pool:
-                self._open_models()
-                made = make_tasks(missing, self.folder.tasks, pool)
-                list(self.progress(made, len(missing), "Generating tasks"))
-        return {each: [draw.id for draw in some] for each, some in draws.items()}
+    @contextmanager
+    def _cluster(self) -> Iterator[Site]:
+        from aerbench.lab.cluster.executor import Cluster
+        from aerbench.lab.cluster.needs import Needs
+        from aerbench.lab.cluster.site import ClusterSite
 
-    def _copied(self) -> dict[Settings, list[str]]:
+        plan, run = self.plan, self.folder
+        needs = Needs(plan.suites, self.study.arms, plan.max_cost is not None)
+        paths = [name for name, option in SUITE_OPTIONS.items() if option.is_path]
+        reads_files = any(arm.settings.option(name) for arm in self.study.arms for name in paths)
+        with ExitStack() as stack:
+            makers = stack.enter_context(LocalPool(self._makers)) if reads_files else None
+            cluster = Cluster(plan.cluster or "", run.name_on_workers, needs, self.spending, plan.jobs)
+            yield ClusterSite(stack.enter_context(cluster), run, makers)
+            cluster.is_complete = self.early.is_decided or self.scored == self.study.size
+
+    @property
+    def _makers(self) -> int:
+        tasks = self.study.count * len({arm.settings for arm in self.study.arms})
+        return min(self.plan.jobs or cores(), cores(), tasks)
+
+    def _copied(self) -> Iterator[Place]:
         for folder in self.plan.task_folders:
             if not (self.folder.tasks / read_card(folder).id).exists():
                 Task.load(folder).save(self.folder.tasks)
-        return {arm.settings: list(self.study.task_ids) for arm in self.study.arms}
+        return ({arm.settings: name for arm in self.study.arms} for name in self.study.task_ids)
 
-    def _run_episodes(
-        self, tasks: dict[Settings, list[str]], executor: Executor, purse: Spending | None
-    ) -> None:
-        scored = [episode for episode in self.episodes.values() if episode.scores]
-        self.early.add(*scored)
-        jobs = ((job, self.folder.work_folder(job.id)) for job in self._jobs(tasks))
-        finished = executor.map(partial(_run_in, purse), jobs)
-        started = {episode.arm for episode in scored}
+    def _run_episodes(self, places: Iterator[Place], site: Site) -> None:
+        for earlier in each_episode(self.folder.path):
+            if earlier.scores:
+                self._count(earlier)
+        self.early.look()
+        jobs = jobs_of(
+            self.study, places, self.folder, hidden_from(self.study, self.folder, self.plan.private)
+        )
+        finished = site.play(self._until_stopped(jobs))
         for episode, work in self.progress(
-            finished, self.study.size, "Running episodes", done=len(scored), note=self._note
+            finished, self.study.size, "Running episodes", done=self.scored, note=self._note
         ):
             if isinstance(episode, RunStopped):
                 self.stopped = str(episode)
                 continue
-            if not episode.started and episode.arm not in started:
+            if not episode.started and episode.arm not in self.started:
                 raise InputError(str(episode.error))
-            started.add(episode.arm)
             self.folder.add(episode, work)
-            self.episodes[episode.id] = episode
-            self.early.add(episode)
+            self._count(episode)
+            self.early.look()
 
-    def _jobs(self, tasks: dict[Settings, list[str]]) -> Iterator[Job]:
-        """Arms take turns, so that a run cut short, or a provider's bad hour, treats them alike."""
-        mounted = (
-            folder for arm in self.study.arms for mount in arm.mounts for folder in answers_under(mount)
-        )
-        hidden = tuple({path.resolve(): None for path in (self.folder.path, *self.plan.private, *mounted)})
-        for place in range(self.study.count):
-            loaded: dict[str, Task] = {}
-            for trial in range(self.study.trials):
-                for arm in self.study.arms:
-                    name = tasks[arm.settings][place]
-                    earlier = self.episodes.get(episode_id(name, arm, trial))
-                    if self.early.is_decided or self.stopped:
-                        return
-                    if not (earlier and earlier.scores):
-                        loaded[name] = loaded.get(name) or Task.load(self.folder.tasks / name)
-                        yield Job(loaded[name], arm, trial, place, hidden)
+    def _until_stopped(self, jobs: Iterator[Job]) -> Iterator[Job]:
+        """It looks before it draws, since drawing a job may make a block of tasks."""
+        while not (self.early.is_decided or self.stopped) and (job := next(jobs, None)):
+            yield job
+
+    def _count(self, episode: Episode) -> None:
+        self.scored += bool(episode.scores)
+        self.started.add(episode.arm)
+        self.early.count(episode)
 
     def _note(self) -> str:
         cost = f", ${self.spending.cost:,.2f}" if self.spending.cost else ""
         return f"{self.spending.tokens:,} tokens{cost}" if self.has_models else ""
-
-
-def _run_in(purse: Spending | None, assignment: tuple[Job, Path]) -> tuple[Episode | RunStopped, Path]:
-    """The run's end comes back as a result, so that the episodes beside this one can still finish."""
-    job, work = assignment
-    try:
-        episode = run_episode(job, work, purse)
-    except RunStopped as reason:
-        return reason, work
-    # Whether a command that didn't start counts as an episode is for the driver to say.
-    if episode.scores and episode.started:
-        seal(episode, work)
-    return episode, work

@@ -1,10 +1,15 @@
 """What a run has spent on models, over all its attempts."""
 
+import math
 import threading
 from pathlib import Path
 
 from aerbench.core.errors import RunStopped
 from aerbench.core.model import Usage
+
+
+def out_of_funds(cost: float) -> RunStopped:
+    return RunStopped(f"the run has cost ${cost:,.2f}. Raise --max-run-cost to go on.")
 
 
 class Spending:
@@ -17,11 +22,18 @@ class Spending:
         self._max_cost = max_cost
         self._lock = threading.Lock()
         self._halted = False
-        for line in path.read_text().splitlines() if path.exists() else ():
-            # A line that a crash cut short has no closing mark.
-            if line.endswith(";"):
-                tokens, cost = line.removesuffix(";").split()
-                self.tokens, self.cost = self.tokens + int(tokens), self.cost + float(cost)
+        if path.exists():
+            with path.open() as lines:
+                for line in map(str.rstrip, lines):
+                    # A line that a crash cut short has no closing mark.
+                    if line.endswith(";"):
+                        tokens, cost = line.removesuffix(";").split()
+                        self.tokens, self.cost = self.tokens + int(tokens), self.cost + float(cost)
+
+    @property
+    def left(self) -> float:
+        """In dollars."""
+        return math.inf if self._max_cost is None else self._max_cost - self.cost
 
     def add(self, usage: Usage) -> None:
         with self._lock, self._path.open("a") as file:
@@ -31,8 +43,8 @@ class Spending:
     def require_funds(self) -> None:
         if self._halted:
             raise RunStopped("the run has ended")
-        if self._max_cost is not None and self.cost >= self._max_cost:
-            raise RunStopped(f"the run has cost ${self.cost:,.2f}. Raise --max-run-cost to go on.")
+        if self.left <= 0:
+            raise out_of_funds(self.cost)
 
     def halt(self) -> None:
         """Ends each episode that is still running, at its next model call."""

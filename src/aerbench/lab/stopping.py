@@ -1,6 +1,7 @@
 """Stops a study once its planned comparisons are decided."""
 
-from collections import Counter
+from array import array
+from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -19,24 +20,30 @@ class EarlyStop:
         self.is_decided = False
         self._study = study
         self._record = record
-        self._scored: Counter[int] = Counter()
+        self._scored = array("I", [0]) * (study.count + 1 if study.stop_early else 0)
         self._complete = 0
         self._next_look = 1.0
 
-    def add(self, *episodes: Episode) -> None:
+    def add(self, episode: Episode) -> None:
+        self.count(episode)
+        self.look()
+
+    def count(self, episode: Episode) -> None:
+        if self._study.stop_early and episode.scores and 0 <= episode.place < self._study.count:
+            self._scored[episode.place] += 1
+
+    def look(self) -> None:
         if not self._study.stop_early or self.is_decided:
             return
         from aerbench.lab.verdicts import verdicts_of
 
-        self._scored.update(episode.place for episode in episodes if episode.scores)
         while self._scored[self._complete] == self._study.trials * len(self._study.arms):
             self._complete += 1
         if self._complete >= self._next_look:
             self._next_look = max(self._complete + 1, self._complete * _GROWTH)
             record = self._record()
-            leading = replace(
-                record, episodes=[each for each in record.episodes if each.place < self._complete]
-            )
+            end = bisect_left(record.episodes, self._complete, key=lambda episode: episode.place)
+            leading = replace(record, episodes=record.episodes[:end])
             self.is_decided = all(
                 each.verdict in ("better", "worse") for each in verdicts_of(self._study, leading.arms)
             )

@@ -1,13 +1,15 @@
 """An arm's episodes, in a few figures."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from statistics import fmean
 
-from aerbench.lab.job import Episode
 from aerbench.lab.records import ArmRecord
 from aerbench.stats.estimates import estimate
+from aerbench.stats.running_mean import RunningMean
+
+_COSTS = ("actions", "seconds", "tokens", "cost")
 
 
 @dataclass(frozen=True)
@@ -42,54 +44,62 @@ class ArmSummary:
 
 
 def summarise(arm: ArmRecord, pass_at: float) -> ArmSummary:
-    episodes, trials = arm.episodes, arm.trials
-    found = estimate(trials, pass_at=pass_at) if trials else None
-    names = dict.fromkeys(name for episode in episodes if episode.scores for name in episode.scores.scores)
-
-    def named(name: str) -> float | None:
-        return _mean(episodes, lambda e: e.scores.scores.get(name) if e.scores else None)
-
-    def spent(name: str) -> float | None:
-        return _mean(episodes, lambda e: getattr(e.spent, name) if e.scores else None)
-
-    measures, pass_k = _measures(episodes), found.pass_k if found else {}
+    found = estimate(arm.trials, pass_at=pass_at) if arm.trials else None
+    main, named, others, solved = _Columns(), _Columns(), _Columns(), 0
+    for episodes in arm.by_task():
+        graded = [(each.spent, each.scores) for each in episodes if each.scores]
+        main.add_task(
+            {"score": s.score, **{name: getattr(spent, name) for name in _COSTS}} for spent, s in graded
+        )
+        named.add_task(scores.scores for _, scores in graded)
+        others.add_task(_applying(scores.measures) for _, scores in graded)
+        solved += sum(scores.solved for _, scores in graded)
+    measures = {
+        name: Measured(mean, count)
+        for name, count in others.episodes.items()
+        if (mean := others.mean(name)) is not None
+    }
+    pass_k = found.pass_k if found else {}
     total = measures["total_cost"].mean if "total_cost" in measures else None
     return ArmSummary(
         arm=arm.name,
         instrument_check=arm.is_control,
-        episodes=len(episodes),
-        not_run=arm.planned - len(episodes),
-        outcomes=dict(Counter(episode.outcome for episode in episodes)),
-        score=_mean(episodes, lambda e: e.scores.score if e.scores else None),
+        episodes=len(arm.episodes),
+        not_run=arm.planned - len(arm.episodes),
+        outcomes=dict(Counter(episode.outcome for episode in arm.episodes)),
+        score=main.mean("score"),
         interval=found.interval if found else None,
         pass_k=pass_k,
-        scores={name: named(name) for name in names},
-        solved=sum(episode.scores.solved for episode in episodes if episode.scores),
-        actions=spent("actions"),
-        seconds=spent("seconds"),
-        tokens=spent("tokens"),
-        cost=spent("cost"),
+        scores={name: named.mean(name) for name in named.episodes},
+        solved=solved,
+        actions=main.mean("actions"),
+        seconds=main.mean("seconds"),
+        tokens=main.mean("tokens"),
+        cost=main.mean("cost"),
         measures=measures,
         pass_k_per_cost={k: share / total for k, share in pass_k.items()} if total else {},
     )
 
 
-def _measures(episodes: Sequence[Episode]) -> dict[str, Measured]:
-    found: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for episode in episodes:
-        for name, value in episode.scores.measures.items() if episode.scores else ():
-            if value is not None:
-                found[name][episode.task].append(value)
-    return {name: Measured(_over(tasks), sum(map(len, tasks.values()))) for name, tasks in found.items()}
+def _applying(measures: Mapping[str, float | None]) -> dict[str, float]:
+    return {name: value for name, value in measures.items() if value is not None}
 
 
-def _mean(episodes: Sequence[Episode], figure: Callable[[Episode], float | None]) -> float | None:
-    tasks: dict[str, list[float]] = defaultdict(list)
-    for episode in episodes:
-        if (value := figure(episode)) is not None:
-            tasks[episode.task].append(value)
-    return _over(tasks) if tasks else None
+class _Columns:
+    def __init__(self) -> None:
+        self.episodes: Counter[str] = Counter()
+        """How many have a value, for each name that was met."""
+        self._tasks: dict[str, RunningMean] = defaultdict(RunningMean)
 
+    def add_task(self, trials: Iterable[Mapping[str, float | None]]) -> None:
+        columns: dict[str, list[float]] = defaultdict(list)
+        for trial in trials:
+            for name, value in trial.items():
+                columns[name] += () if value is None else (value,)
+        for name, values in columns.items():
+            self.episodes[name] += len(values)
+            if values:
+                self._tasks[name].add(fmean(values))
 
-def _over(tasks: Mapping[str, Sequence[float]]) -> float:
-    return round(fmean(map(fmean, tasks.values())), 6)
+    def mean(self, name: str) -> float | None:
+        return round(self._tasks[name].mean, 6) if self.episodes[name] else None

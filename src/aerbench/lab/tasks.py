@@ -59,6 +59,10 @@ def _with_family(settings: Settings, family: str) -> Settings:
 
 
 def draws_of(suite: str, settings: Settings, count: int, root: Key) -> list[Draw]:
+    return list(each_draw(suite, settings, count, root))
+
+
+def each_draw(suite: str, settings: Settings, count: int, root: Key) -> Iterator[Draw]:
     """The first tasks of one endless sequence, whatever the count."""
     require_level(suite, settings.level)
     sequence = root.child(
@@ -69,8 +73,8 @@ def draws_of(suite: str, settings: Settings, count: int, root: Key) -> list[Draw
         *chain(*settings.options),
     )
     if isinstance(kind := suite_named(suite), Sequenced):
-        return [Draw(suite, settings, key) for key in kind.keys(sequence, settings, count)]
-    return [Draw(suite, in_turn(settings, index), sequence.child(index)) for index in range(count)]
+        return (Draw(suite, settings, key) for key in kind.keys(sequence, settings, count))
+    return (Draw(suite, in_turn(settings, index), sequence.child(index)) for index in range(count))
 
 
 def size_of(suite: str, settings: Settings) -> int | None:

@@ -23,10 +23,11 @@ class Sample:
     @classmethod
     def of(cls, values: Mapping[str, float], clusters: Mapping[str, str] | None) -> "Sample":
         """A task that `clusters` doesn't name is a cluster of its own."""
-        named = clusters or {}
+        if not clusters:
+            return cls(np.array([values[task] for task in sorted(values)], float), np.ones(len(values)))
         units: dict[tuple[bool, str], list[float]] = {}
         for task in sorted(values):
-            units.setdefault((task in named, named.get(task, task)), []).append(values[task])
+            units.setdefault((task in clusters, clusters.get(task, task)), []).append(values[task])
         return cls(
             np.array([math.fsum(unit) for unit in units.values()]),
             np.array([float(len(unit)) for unit in units.values()]),

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from aerbench.core.budget import BudgetChange
 from aerbench.lab.ladder.analysis import Runtimes, analyse
+from aerbench.lab.packed import kept
 from aerbench.lab.predictions import Judged, judge_predictions
 from aerbench.lab.records import ArmRecord, RunRecord
 from aerbench.lab.summary import ArmSummary, summarise
@@ -83,7 +84,8 @@ def _entrants(runs: dict[str, RunRecord]) -> list[Entrant]:
     names = _distinct([arm.name + f" ({run_name})" * (uses[arm.name] > 1) for run_name, _, arm, _ in found])
     entrants = []
     for number, (run_name, run, original, budget) in enumerate(found):
-        arm, trials = _renamed(original, names[number]), original.trials
+        arm = _renamed(original, names[number])
+        trials = arm.trials
         summary, scored = summarise(arm, run.card.study.pass_at), sum(map(len, trials.values()))
         entrants.append(Entrant(arm, summary, budget, run, run_name, number, len(trials), scored))
     return entrants
@@ -92,7 +94,7 @@ def _entrants(runs: dict[str, RunRecord]) -> list[Entrant]:
 def _renamed(arm: ArmRecord, name: str) -> ArmRecord:
     if name == arm.name:
         return arm
-    return replace(arm, name=name, episodes=[replace(episode, arm=name) for episode in arm.episodes])
+    return replace(arm, name=name, episodes=kept(replace(episode, arm=name) for episode in arm.episodes))
 
 
 def _distinct(names: Sequence[str]) -> list[str]:

@@ -1,18 +1,37 @@
 """What the page's script needs to list the episodes."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from aerbench.lab.job import Episode
 from aerbench.report.html.findings import Entrant
 
+MOST_LISTED = 10_000
 _PROBLEM_CHARACTERS = 4_000_000
 """For all episodes together."""
 
 
-def in_task_order(entrants: Iterable[Entrant]) -> list[tuple[Entrant, Episode]]:
-    pairs = [(entrant, episode) for entrant in entrants for episode in entrant.arm.episodes]
+def in_task_order(entrants: Collection[Entrant]) -> list[tuple[Entrant, Episode]]:
+    """Where there are too many, the first of each arm and outcome, so that rare endings are all there."""
+    share = _share([count for entrant in entrants for count in entrant.summary.outcomes.values()])
+    pairs = []
+    for entrant in entrants:
+        seen: Counter[str] = Counter()
+        for episode in entrant.arm.episodes:
+            seen[episode.outcome] += 1
+            if seen[episode.outcome] <= share:
+                pairs.append((entrant, episode))
     return sorted(pairs, key=lambda pair: (pair[1].place, pair[1].trial, pair[0].number))
+
+
+def _share(counts: Sequence[int]) -> int:
+    room = MOST_LISTED
+    for done, count in enumerate(sorted(counts)):
+        if count > (even := room // (len(counts) - done)):
+            return max(1, even)
+        room -= count
+    return MOST_LISTED
 
 
 def listing(entrants: Iterable[Entrant], episodes: Sequence[tuple[Entrant, Episode]]) -> str:

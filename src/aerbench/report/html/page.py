@@ -64,6 +64,7 @@ def render(findings: Findings) -> bytes:
         curve_charts=curve_charts(findings.runtimes.curves),
         all_checks=all(entrant.arm.is_control for entrant in ranked),
         episodes=len(episodes),
+        unlisted=sum(summary.episodes for summary in summaries) - len(episodes),
         listing=listing(findings.entrants.values(), episodes),
         transcripts="\n".join(pack_transcripts(episodes)),
         style=style,

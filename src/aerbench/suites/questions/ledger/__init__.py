@@ -1,6 +1,6 @@
 """Syn-Ledger: a sum over two records among near misses, presented with five habits that give the records away."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, replace
 from functools import lru_cache
 
@@ -38,14 +38,14 @@ class SynLedger(Questions):
     def budget(self, settings: Settings) -> Budget:
         return BUDGET
 
-    def keys(self, sequence: Key, settings: Settings, count: int) -> Sequence[Key]:
+    def keys(self, sequence: Key, settings: Settings, count: int) -> Iterator[Key]:
         return slots(sequence, count)
 
     def size(self, settings: Settings) -> None:
         """Endless."""
 
     def make(self, key: Key, settings: Settings) -> Task:
-        slot = key if isinstance(key, Slot) else slots(key, 1)[0]
+        slot = key if isinstance(key, Slot) else next(slots(key, 1))
         books = draw_books(slot.stream("books"), slot.formula, slot.answer)
         text = brief(
             question=books.question,

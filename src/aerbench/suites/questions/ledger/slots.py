@@ -25,7 +25,7 @@ class Slot(Key):
     balanced: Favoured
 
 
-def slots(sequence: Key, wanted: int) -> list[Slot]:
+def slots(sequence: Key, wanted: int) -> Iterator[Slot]:
     """Each 320 in a row hold every formula with every answer."""
     drawn = zip(
         count(),
@@ -33,10 +33,10 @@ def slots(sequence: Key, wanted: int) -> list[Slot]:
         _cues(sequence.stream("released"), _RELEASED),
         _cues(sequence.stream("balanced"), _BALANCED),
     )
-    return [
+    return (
         Slot(sequence.child(place).material, formula, answer, released, balanced)
         for place, (formula, answer), released, balanced in islice(drawn, wanted)
-    ]
+    )
 
 
 def _sums(sequence: Key) -> Iterator[tuple[str, int]]:
