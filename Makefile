@@ -9,6 +9,8 @@ unexport PYTHONDONTWRITEBYTECODE
 IMPORTS := aerbench.api.studying, aerbench.cli, aerbench.models.chat, aerbench.report.run_text, genai_prices.data, \
 	pydantic_ai.direct, pydantic_ai.models.anthropic, pydantic_ai.models.google, pydantic_ai.models.openai
 
+FOR_VERIFIERS := --python .venv/verifiers/bin/python --constraint constraints-verifiers.txt --editable '.[verifiers]'
+
 .PHONY: demo test pytest lint benchmarks install system browser
 
 demo: install
@@ -17,7 +19,7 @@ demo: install
 test:
 	@$(MAKE) --no-print-directory --jobs 3 lint pytest
 
-pytest: .venv/.dev browser
+pytest: .venv/.dev .venv/.verifiers browser
 	$(BIN)/pytest -q -n auto --dist worksteal
 
 lint: .venv/.dev
@@ -45,6 +47,12 @@ browser: | system
 	$(PIP) uv
 	$(call editable,.)
 	@$(BIN)/python -c 'import $(IMPORTS)'
+	@touch $@
+
+# verifiers pins older SDKs than ours, so its tests get an environment of their own.
+.venv/.verifiers: constraints-verifiers.txt .venv/.base
+	$(PYTHON) -m venv --without-pip .venv/verifiers
+	$(BIN)/uv pip install --quiet $(FOR_VERIFIERS) || $(BIN)/pip --quiet --python .venv/verifiers/bin/python install $(wordlist 3,6,$(FOR_VERIFIERS))
 	@touch $@
 
 .venv/.dev: .venv/.base

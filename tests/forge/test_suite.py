@@ -147,7 +147,7 @@ def test_an_archive_loses_what_points_outside_it():
 
 def test_a_task_goes_out_in_programbenchs_layout_and_is_graded_in_it(tmp_path):
     folder, card = forged("mirror")
-    exported = Path(aer_json("export", folder, "--out", tmp_path)["folder"])
+    exported = Path(aer_json("export", folder, "--out", tmp_path, "--format", "programbench")["folder"])
     solution = {**forged_task("mirror").solution}
     solution["compile.sh"] = b"\xef\xbb\xbf" + solution["compile.sh"].replace(b"\n", b"\r\n")
     write_tree(tmp_path, {"submission.tar.gz": packed(solution)})

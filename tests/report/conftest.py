@@ -3,7 +3,7 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from aerbench.api.reporting import report
+from aerbench.api.reporting import make_report
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
@@ -34,7 +34,7 @@ def show(tab, tmp_path):
     }
 
     def opened(*runs, width=1200, scheme="light", address=""):
-        report(runs, path)
+        make_report(runs, path)
         tab.set_viewport_size({"width": width, "height": 800})
         tab.emulate_media(color_scheme=scheme)
         tab.goto(path.as_uri() + address)

@@ -5,7 +5,7 @@ import pytest
 from bench import aer, aer_json
 from report.made_runs import make_run, model_arm
 
-from aerbench.api.reporting import report
+from aerbench.api.reporting import make_report
 from aerbench.core.errors import InputError
 from aerbench.lab.study import Arm
 
@@ -39,24 +39,24 @@ def test_arms_of_several_runs_get_distinct_names_and_are_compared(tmp_path):
 
 def test_runs_with_no_task_in_common_are_not_compared(tmp_path):
     runs = make_run(tmp_path / "a", {ARM: 0.1}), make_run(tmp_path / "b", {ARM: 0.9}, secret="two")
-    assert report(runs, tmp_path / "new/both.html").verdicts == []
+    assert make_report(runs, tmp_path / "new/both.html").verdicts == []
 
 
 def test_a_run_that_is_named_twice_counts_once(tmp_path):
     run = make_run(tmp_path / "run", {ARM: 0.1})
-    assert [arm.arm for arm in report([run, run / "../run"]).arms] == ["x"]
+    assert [arm.arm for arm in make_report([run, run / "../run"]).arms] == ["x"]
 
 
 @pytest.mark.parametrize(("out", "words"), [("run.json", "not an HTML file"), ("episodes", "is a folder")])
 def test_the_report_replaces_no_other_kind_of_file(tmp_path, out, words):
     run = make_run(tmp_path / "run", {ARM: 0.1})
     with pytest.raises(InputError, match=words):
-        report([run], run / out)
+        make_report([run], run / out)
 
 
 def test_a_folder_that_is_no_run_is_refused(tmp_path):
     with pytest.raises(InputError, match="is not a run"):
-        report([tmp_path])
+        make_report([tmp_path])
 
 
 def test_a_score_that_the_first_arm_lacks_keeps_its_column(tmp_path):

@@ -7,7 +7,7 @@ from bench import aer
 from playwright.sync_api import expect
 from report.made_runs import add_measures, make_run, model_arm, write_ledger
 
-from aerbench.api.reporting import report
+from aerbench.api.reporting import make_report
 from aerbench.lab.summary import Measured
 from aerbench.report.habits import GROUPS
 from aerbench.suites.worlds.metrics import costs, measures
@@ -30,7 +30,7 @@ def cells(table, selector):
 
 
 def test_a_mean_stands_on_the_episodes_to_which_its_measure_applies(run):
-    (arm,) = report([run], None).arms
+    (arm,) = make_report([run], None).arms
     assert arm.measures["return_rate"] == Measured(0.75, 2)
     assert "revision_rate" not in arm.measures
     assert arm.pass_k_per_cost == pytest.approx({1: 2 / 3 / 40})

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from report.made_runs import add_measures, make_run, model_arm, put
 
-from aerbench.api.reporting import report
+from aerbench.api.reporting import make_report
 from aerbench.core import stored
 from aerbench.core.explanation import Edge, Explanation
 from aerbench.core.scores import Point
@@ -25,13 +25,15 @@ def programs_run(folder, scores, count=2):
 
 
 def gains(run):
-    return [(each.kind, each.first, each.second, each.difference) for each in report([run]).research.gains]
+    return [
+        (each.kind, each.first, each.second, each.difference) for each in make_report([run]).research.gains
+    ]
 
 
 def test_robustness_is_the_share_of_the_base_score_that_is_kept(tmp_path, show):
     base = replace(ACTIVE, name="on the base", settings=Settings(base=True))
     run = programs_run(tmp_path, {base: 0.8, ACTIVE: [0.1, 0.3], model_arm("another model"): 0.9})
-    (found,) = report([run]).research.robustness
+    (found,) = make_report([run]).research.robustness
     assert (found.base, found.mutated) == ("on the base", "active")
     assert (found.robustness, found.variance) == pytest.approx((0.25, 0.02), abs=1e-5)
     assert "0.250" in show(run).inner_text("#robustness")
@@ -64,7 +66,7 @@ def test_a_return_curve_holds_each_drafts_score_until_the_next(tmp_path, show):
     drafts = [[(10, 0.2), (40, 1.0)], [(20, 0.5)]]
     for place, some in enumerate(drafts):
         add_measures(run, f"e0-{place}", tuple(Point(actions, None, 0, score, {}) for actions, score in some))
-    (curve,) = report([run]).return_curves
+    (curve,) = make_report([run]).return_curves
     assert curve.resource == "actions"
     assert [dict(curve.points)[actions] for actions in (8, 10, 20, 38, 40)] == [0, 0.1, 0.35, 0.35, 0.75]
     assert show(run).locator(".returns .curve line").count() == 20

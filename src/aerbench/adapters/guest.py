@@ -56,7 +56,7 @@ class Guest:
     def __init__(
         self, job: Job, folder: Path, keep: Callable[[Episode], None], *, is_timed: bool = True
     ) -> None:
-        """`keep` is given the episode when it has a grade or a fault. Unless `is_timed`, the clock runs only during calls."""
+        """`keep` is given the episode at its grade or fault. Unless `is_timed`, the clock stops between calls."""
         self.job = job
         self.episode: Episode | None = None
         """Once it is over."""

@@ -17,7 +17,7 @@ class _Settings(BaseModel, extra="forbid", coerce_numbers_to_str=True):
     level: int | dict[int, int] | None = None
     scale: int = 1
     secret: str | None = None
-    out: str | None = None
+    out: Path | None = None
     ahead: int = 16
     jobs: int | None = None
     transform: str | list[str] = []

@@ -19,12 +19,6 @@ from aerbench.core.model import ToolCall, Usage
 from aerbench.core.scores import AgentOutcome
 from aerbench.models.failures import classify
 
-_TOOLS = [
-    {
-        "type": "function",
-        "function": {"name": BASH.name, "description": BASH.description, "parameters": BASH.schema},
-    }
-]
 _GUESTS: dict[str, Guest] = {}
 """By trace, from the start of a rollout's harness to its cleanup."""
 
@@ -158,7 +152,7 @@ async def _talk(client: AsyncOpenAI, model: str, trace: vf.Trace, guest: Guest, 
         try:
             # As `extra_body`, which the SDK doesn't walk against its type hints on every turn.
             completion = await client.chat.completions.create(
-                model=model, messages=[], extra_body={"messages": messages, "tools": _TOOLS}
+                model=model, messages=[], extra_body={"messages": messages, "tools": [BASH.as_function()]}
             )
         except APIStatusError as error:
             if trace.stop_condition:

@@ -1,12 +1,12 @@
 """A planned run whose episodes a guest takes one at a time, leaving and returning at will."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import product
 
 from aerbench.adapters.guest import Guest
 from aerbench.core.task import Task
 from aerbench.lab.checkpoint import last_checkpoint
-from aerbench.lab.job import Job, episode_id
+from aerbench.lab.job import Episode, Job, episode_id
 from aerbench.lab.records import read_run
 from aerbench.lab.run_folder import RunFolder
 from aerbench.lab.runner import Plan, begin_run
@@ -16,8 +16,8 @@ from aerbench.lab.tasks import Draw, draws_of, make_task
 class Visit:
     """The caller holds the folder's lock."""
 
-    def __init__(self, plan: Plan, run: RunFolder) -> None:
-        self._plan, self._run = plan, run
+    def __init__(self, plan: Plan, run: RunFolder, after_episode: Callable[[], object]) -> None:
+        self._plan, self._run, self._after_episode = plan, run, after_episode
         _, self._key = begin_run(plan, run)
         self.job = next(self._unscored(), None)
         """The first episode that has no score, if there is one."""
@@ -31,14 +31,17 @@ class Visit:
         """The first call starts the clock."""
         assert self.job
         if self.guest is None:
-            work = self._run.work_folder(self.job.id)
-            self.guest = Guest(self.job, work, lambda episode: self._run.add(episode, work))
+            self.guest = Guest(self.job, self._run.work_folder(self.job.id), self._keep)
             self.guest.save()
         return self.guest
 
     def close(self) -> None:
         if self.guest:
             self.guest.close()
+
+    def _keep(self, episode: Episode) -> None:
+        self._run.add(episode, self._run.work_folder(episode.id))
+        self._after_episode()
 
     def _unscored(self) -> Iterator[Job]:
         plan, run, study = self._plan, self._run, self._plan.study

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from aerbench.agents.command import ProgramAgent
 from aerbench.agents.control import ControlAgent
@@ -12,6 +13,7 @@ from aerbench.agents.shell import ShellAgent
 from aerbench.core.errors import InputError
 from aerbench.core.files import Files
 from aerbench.core.model import ModelSpec
+from aerbench.core.plugins import Registry
 from aerbench.core.protocols import Agent
 from aerbench.models.pricing import context_window
 
@@ -44,7 +46,7 @@ def _harness(name: str) -> BuiltIn:
     return BuiltIn(shipped(name).summary, make, needs_model=True)
 
 
-AGENTS = {
+_OWN = {
     "shell": BuiltIn("a model with a bash tool", _shell, needs_model=True, needs_shell=False),
     "nothing": BuiltIn("hands in nothing", _control, needs_shell=False),
     "random": BuiltIn("hands in a valid guess", _control, needs_shell=False),
@@ -55,6 +57,15 @@ AGENTS = {
     "investigator": BuiltIn("experiments, with no model", lambda *_: ProgramAgent("investigator")),
     **{name: _harness(name) for name in HARNESSES},
 }
+
+
+def _adopted(_: str, kind: Any) -> BuiltIn:
+    if not (isinstance(kind, type) and hasattr(kind, "run")):
+        raise TypeError("it must be a class with a method `run(session)`")
+    return BuiltIn(getattr(kind, "summary", ""), lambda *_: kind(), getattr(kind, "needs_model", False))
+
+
+AGENTS = Registry("agent", _OWN, _adopted)
 
 
 def names_a_harness(agent: str) -> bool:

@@ -1,6 +1,5 @@
 """`aer generate`."""
 
-from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 
@@ -22,14 +21,14 @@ def generate(
     scale: int = 1,
     secret: str | None = None,
     base: bool = False,
-    options: Mapping[str, object] | None = None,
     jobs: int | None = None,
     progress: Progress = unseen,
+    **options: object,
 ) -> list[Path]:
     """Makes tasks under `out`, and returns their folders. Without `secret`, a fresh one is drawn and forgotten."""
     check_options(secret=secret, jobs=jobs)
     require_count(count)
-    settings = settled(suite, level, base=base, scale=scale, options=options or {})
+    settings = settled(suite, level, base=base, scale=scale, options=options)
     draws = draws_of(suite, settings, count, Key.from_secret(secret or fresh_secret()))
     with LocalPool(min(jobs or cores(), count)) as pool:
         list(progress(make_tasks(draws, Path(out), pool), count, "Generating tasks"))

@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 
 from aerbench.adapters.visit import Visit
-from aerbench.api.reporting import REPORT, report
+from aerbench.api.reporting import REPORT, make_report
 from aerbench.api.studying import check_plan
 from aerbench.core.errors import InputError
 from aerbench.lab.derived_files import bring_up_to_date
@@ -33,15 +33,18 @@ def visit(plan: Plan, out: str | PathLike[str], host: Callable[[Visit], None]) -
     """`host` is given the first episode that has no score, and plays, pauses or ignores it."""
     check_plan(plan)
     run = RunFolder(Path(out))
+
+    def write_up() -> None:
+        """Before the guest hears of its grade, since an MCP client may end the server at once."""
+        bring_up_to_date(read_run(run.path))
+        make_report([run.path])
+
     with run.locked():
-        with closing(Visit(plan, run)) as visit:
+        with closing(Visit(plan, run, write_up)) as visit:
             if visit.job is None:
                 raise InputError(f"every episode of {out} has its score. Choose another folder for --out.")
             host(visit)
         record, episode = read_run(run.path), visit.guest.episode if visit.guest else None
-        if record.episodes:
-            bring_up_to_date(record)
-            report([run.path])
     return Visited(
         folder=run.path,
         report=run.path / REPORT if record.episodes else None,

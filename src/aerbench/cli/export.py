@@ -7,18 +7,29 @@ from aerbench.cli.options import AsJson, print_json
 
 
 def command(
-    task: Annotated[Path, Argument(metavar="TASK", help="A folder from `aer forge`.")],
+    sources: Annotated[
+        list[Path], Argument(metavar="RUN_OR_TASKS...", help="Runs, tasks or folders of tasks.")
+    ],
     *,
-    out: Annotated[Path, Option(metavar="DIR", help="Gets a folder named after the task.")],
-    to: Annotated[Literal["programbench"], Option("--format", help="The layout.")] = "programbench",
+    out: Annotated[Path, Option(metavar="DIR", help="A new folder.")],
+    to: Annotated[
+        Literal["jsonl", "parquet", "programbench"],
+        Option(
+            "--format", case_sensitive=False, help="The last is for one forged task, with its hidden tests."
+        ),
+    ] = "jsonl",
     as_json: AsJson = False,
 ) -> None:
-    """Write a forged task, hidden tests included, in another tool's layout."""
-    from aerbench.api.exporting import export_programbench
+    """Write public halves, results and transcripts as tables. A revealed run is written whole."""
+    from aerbench.api.exporting import export
+    from aerbench.core.text import counted
     from aerbench.report.terminal import say
 
-    folder = export_programbench(task, out=out)
+    exported = export(sources, out=out, format=to)
     if as_json:
-        print_json({"format": to, "folder": folder})
-    else:
-        say(str(folder))
+        print_json(exported)
+        return
+    for name, count in exported.rows.items():
+        say(f"{exported.folder / name}: {counted(count, 'row')}")
+    if not exported.rows:
+        say(str(exported.folder))

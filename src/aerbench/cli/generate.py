@@ -1,6 +1,6 @@
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -18,7 +18,7 @@ def command(
     scale: Scale = 1,
     secret: Secret = None,
     base: Base = False,
-    options: Mapping[str, object],
+    options: Mapping[str, Any],
     jobs: Jobs = None,
     as_json: AsJson = False,
 ) -> None:
@@ -32,11 +32,11 @@ def command(
         count=count,
         level=level,
         scale=scale,
-        options=options,
         secret=secret,
         base=base,
         jobs=jobs,
         progress=progress_bar,
+        **options,
     )
     if as_json:
         print_json({"tasks": tasks, "repeatable": secret is not None})

@@ -1,9 +1,10 @@
-import signal
+import subprocess
+import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Annotated
 
-from typer import Option
+from typer import Exit, Option
 
 from aerbench.cli import options as flags
 from aerbench.cli.suite_flags import with_suite_flags
@@ -49,20 +50,17 @@ def command(
     from aerbench.lab.arms import guest_arm
 
     def host(visit: Visit) -> None:
-        if finish and not visit.is_paused:
-            raise InputError(f"{out} has no episode under way. Leave out --finish.")
-        if finish:
-            visit.seat()
-        else:
+        if not finish:
             from aerbench.adapters.mcp import serve
 
             serve(visit)
-            # A client sends it a moment after hanging up, which is too soon for a grade.
-            signal.signal(signal.SIGTERM, signal.SIG_IGN)
-        if visit.guest:
+        elif not visit.is_paused:
+            raise InputError(f"{out} has no episode under way. Leave out --finish.")
+        else:
+            guest = visit.seat()
             # A fault is in the episode, which `conclude` tells of.
             with suppress(BenchError):
-                visit.guest.grade()
+                guest.grade()
 
     arm = guest_arm(
         "mcp",
@@ -72,4 +70,10 @@ def command(
         conditions=Conditions(tools=tools, prior=prior),
     )
     plan = plan_run(source, [arm], count=count, level=level, secret=secret, scale=scale, options=options)
-    conclude(visit(plan, out, host), as_json=as_json, on_stderr=not finish)
+    visited = visit(plan, out, host)
+    if visited.paused:
+        # A client kills its server soon after hanging up, so the grading is done where that can't reach it.
+        again = [sys.executable, "-P", "-m", "aerbench", *sys.argv[1:], "--finish"]
+        grading = subprocess.Popen(again, stdout=None if as_json else sys.stderr, start_new_session=True)
+        raise Exit(grading.wait())
+    conclude(visited, as_json=as_json, on_stderr=not finish)

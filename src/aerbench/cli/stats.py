@@ -15,7 +15,8 @@ _MOST_K_SHOWN = 10
 
 def command(
     table: Annotated[
-        Path, Argument(metavar="TABLE", help="CSV, TSV, JSON Lines or JSON, or a run's folder.")
+        Path,
+        Argument(metavar="TABLE", help="CSV, TSV, JSON Lines or JSON; a run's folder; or Inspect's logs."),
     ],
     against: Annotated[Path | None, Option(metavar="TABLE", help="Compare with this, task by task.")] = None,
     arm: Annotated[str | None, Option(metavar="NAME", help="Take only this arm of TABLE.")] = None,

@@ -53,6 +53,8 @@ class BudgetChange:
 
     def over(self, other: "BudgetChange | BudgetName | None") -> "BudgetChange":
         """With the other's limits where it has none of its own."""
+        if isinstance(other, str) and other not in NAMED_BUDGETS:
+            raise InputError(f"unknown budget {other!r}. Choose from {', '.join(NAMED_BUDGETS)}.")
         under = NAMED_BUDGETS[other] if isinstance(other, str) else other or BudgetChange()
         return replace(under, **{name: limit for name, limit in asdict(self).items() if limit is not None})
 

@@ -18,6 +18,11 @@ class Tool:
     effect: Literal["reads", "reversible", "irreversible", "finishes"] | None = None
     """What a call does to the environment, where that is declared. One that `finishes` says that the work is over."""
 
+    def as_function(self) -> dict[str, Any]:
+        """As chat completions take it."""
+        function = {"name": self.name, "description": self.description, "parameters": self.schema}
+        return {"type": "function", "function": function}
+
 
 @dataclass(frozen=True)
 class Observation:

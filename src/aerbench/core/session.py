@@ -178,8 +178,7 @@ class Session:
         if (tools := list(tools)) in self._offers:
             return {"offer": self._offers.index(tools)}
         self._offers.append(tools)
-        listed = [{"name": t.name, "description": t.description, "parameters": t.schema} for t in tools]
-        return {"offer": len(self._offers) - 1, "tools": listed}
+        return {"offer": len(self._offers) - 1, "tools": [tool.as_function() for tool in tools]}
 
     def _news(self, messages: Sequence[Message]) -> Event:
         pairs = zip(self._transcript, messages, strict=False)

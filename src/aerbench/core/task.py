@@ -96,6 +96,12 @@ class Task:
     def solution(self) -> Files:
         return under("solution", self.private)
 
+    @property
+    def control_names(self) -> list[str]:
+        return list(
+            dict.fromkeys(path.split("/")[1] for path in self.private if path.startswith("controls/"))
+        )
+
     def control(self, name: str) -> Files:
         return under(f"controls/{name}", self.private)
 

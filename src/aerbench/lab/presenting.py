@@ -17,7 +17,7 @@ from aerbench.suites import suite_named
 from aerbench.transforms import TRANSFORMS, is_layer
 from aerbench.transforms.papers import Papers
 from aerbench.transforms.switches import TOOLS, Switches
-from aerbench.transforms.written.files import names_a_transform_file, read_transform
+from aerbench.transforms.written.files import INSTALLED, names_a_transform_file, read_transform
 from aerbench.transforms.written.firewall import passed
 from aerbench.transforms.written.grammar import move_named, written
 
@@ -29,6 +29,7 @@ _AGENTS_TOOLS = ("bash", *(module.form.name for module in MODULES.values() if mo
 def read_transforms(given: Sequence[str], home: Path = Path()) -> tuple[tuple[str, ...], tuple[Written, ...]]:
     """An arm's `transforms` and `written`, from names and files."""
     files = {name: read_transform(home / name) for name in given if names_a_transform_file(name)}
+    files |= {name: INSTALLED[name] for name in given if name not in TRANSFORMS and name in INSTALLED}
     names = (files[name].label if name in files else name.strip().lower() for name in given)
     return tuple(name for name in names if name != "none"), tuple(files.values())
 

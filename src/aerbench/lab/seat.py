@@ -33,7 +33,7 @@ from aerbench.models import endpoint, open_model
 from aerbench.sandbox import chosen_sandbox, open_sandbox
 from aerbench.sandbox.lazy import LazySandbox
 from aerbench.sandbox.toolkits import withheld
-from aerbench.suites import suite_named
+from aerbench.suites import SUITES, suite_named
 
 _SECONDS_TO_FURNISH = 30
 
@@ -199,7 +199,7 @@ class Seat:
         view = View(
             commands=commands,
             mounts=job.arm.mounts,
-            hidden=job.hidden,
+            hidden=(*job.hidden, *SUITES.source_of(job.task.card.suite)),
             withheld=withheld(job.arm.tools),
             environment=endpoint.environment(metered) if metered else {},
             port=endpoint.PORT if metered else None,

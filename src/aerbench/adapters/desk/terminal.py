@@ -178,7 +178,7 @@ class Desk:
                 raise
             before = b""
         descriptor, path = tempfile.mkstemp(suffix=f"-{PurePosixPath(name).name}")
-        with open(descriptor, "wb") as file:
+        with os.fdopen(descriptor, "wb") as file:
             file.write(before)
         editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
         failed = subprocess.run(f"{editor} {shlex.quote(path)}", shell=True).returncode

@@ -6,6 +6,7 @@ from pathlib import Path
 from aerbench.core.errors import InputError
 from aerbench.stats.tables.columns import Columns, roles_named
 from aerbench.stats.tables.delimited import read_delimited
+from aerbench.stats.tables.inspect_logs import logs_at, read_logs
 from aerbench.stats.tables.json_records import read_json
 from aerbench.stats.tables.sheet import Kind, Sheet
 
@@ -16,7 +17,9 @@ _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1", b"\x1f\x8b")
 
 
 def read_sheet(path: Path, named: Columns, encoding: str) -> Sheet:
-    """`path` is a table, or a run's folder."""
+    """`path` is a table, a run's folder, or one or a folder of Inspect's logs."""
+    if not (path / "results.csv").exists() and (logs := logs_at(path)):
+        return read_logs(path, logs, named)
     if path.is_dir():
         path /= "results.csv"
     kind = Kind(lambda headings: roles_named(headings, named), "task,score")

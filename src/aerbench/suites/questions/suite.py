@@ -1,22 +1,18 @@
 """What both suites of questions share: an answer is all that is judged."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from abc import abstractmethod
 from contextlib import closing
 from pathlib import Path
 
 from aerbench.core.certificate import Certificate
-from aerbench.core.conditions import Conditions
-from aerbench.core.errors import InputError
-from aerbench.core.evidence import Evidence, experiment_of
+from aerbench.core.evidence import experiment_of
 from aerbench.core.explanation import Claim, Explanation, Failure
 from aerbench.core.files import Files, Tree
 from aerbench.core.ledger import read_ledger
-from aerbench.core.protocols import Checked
-from aerbench.core.sandbox import View
 from aerbench.core.scores import Record, Scores
 from aerbench.core.task import Settings, Task
 from aerbench.core.templates import render_from
+from aerbench.suites.plain import PlainSuite
 from aerbench.suites.questions.desk import Desk
 
 ANSWER = "answer.txt"
@@ -37,11 +33,7 @@ def truth_of(task: Task) -> str:
     return task.secret_file(f"solution/{ANSWER}").decode()
 
 
-class Questions(ABC):
-    name: str
-    summary: str
-    levels: Sequence[int] = (SETTINGS.level,)
-
+class Questions(PlainSuite):
     @abstractmethod
     def open(self, task: Task, seed: int) -> Desk: ...
 
@@ -51,20 +43,6 @@ class Questions(ABC):
     @abstractmethod
     def flaws(self, task: Task, desk: Desk) -> list[str]:
         """Why it might not be answerable."""
-
-    def require(self, conditions: Conditions) -> None:
-        for name, words in conditions.unusual().items():
-            raise InputError(
-                f"{self.name} can't be met with {name} {words}: that is a condition of archaeology suites. "
-                "Leave it out."
-            )
-
-    def staged(self, task: Task, conditions: Conditions) -> Task:
-        self.require(conditions)
-        return task
-
-    def furnished(self, task: Task, view: View) -> View:
-        return view
 
     def grade(self, task: Task, record: Record, *, hidden: tuple[Path, ...] = ()) -> Scores:
         answer = _answer_in(record)
@@ -78,27 +56,15 @@ class Questions(ABC):
         return Explanation((Claim("answer", truth, answer, right),), failure)
 
     def certify(self, task: Task, *, hidden: tuple[Path, ...] = ()) -> Certificate:
-        names = dict.fromkeys(path.split("/")[1] for path in task.private if path.startswith("controls/"))
         controls = {
-            name: self.grade(task, Record(Tree(task.control(name)))).score for name in ("nothing", *names)
+            name: self.grade(task, Record(Tree(task.control(name)))).score
+            for name in ("nothing", *task.control_names)
         }
         flaws = [f"the control `{name}` is right" for name, score in controls.items() if score]
         if not self.grade(task, Record(Tree(task.solution))).solved:
             flaws.append("the true answer is marked wrong")
         with closing(self.open(task, 0)) as desk:
             return Certificate({"questions": 1}, controls, (*flaws, *self.flaws(task, desk)))
-
-    def check(
-        self,
-        task: Task,
-        submission: Tree,
-        evidence: Evidence,
-        numbers: Sequence[int],
-        *,
-        hidden: tuple[Path, ...],
-        seconds_left: Callable[[], float],
-    ) -> Checked:
-        return Checked("There is nothing to check: only the answer is judged.\n", True, 0.0)
 
 
 def _answer_in(record: Record) -> str | None:

@@ -1,22 +1,17 @@
 """Stateful worlds as a suite."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from aerbench.core import stored
 from aerbench.core.budget import Budget
 from aerbench.core.certificate import Certificate
-from aerbench.core.conditions import Conditions
-from aerbench.core.errors import AerError, InputError
-from aerbench.core.evidence import Evidence
+from aerbench.core.errors import AerError
 from aerbench.core.explanation import Claim, Explanation, Failure
-from aerbench.core.files import Tree
 from aerbench.core.keys import Key
-from aerbench.core.protocols import Checked
-from aerbench.core.sandbox import View
 from aerbench.core.scores import Record, Scores
 from aerbench.core.task import Settings, Task
+from aerbench.suites.plain import PlainSuite
 from aerbench.suites.worlds import options
 from aerbench.suites.worlds.engine.world import World
 from aerbench.suites.worlds.families import FAMILIES
@@ -29,10 +24,10 @@ _CERTIFICATE = "certificate.json"
 _ATTEMPTS = 20
 
 
-@dataclass(frozen=True)
-class Worlds:
-    summary: str = "stateful work behind typed tools, judged by the final state"
-    levels: Sequence[int] = options.LEVELS
+class Worlds(PlainSuite):
+    name = "worlds"
+    summary = "stateful work behind typed tools, judged by the final state"
+    levels = options.LEVELS
 
     def settled(self, settings: Settings) -> Settings:
         return options.settled(settings, FAMILIES)
@@ -50,20 +45,6 @@ class Worlds:
                 return replace(task, private={**task.private, _CERTIFICATE: stored.dump(certificate)})
             redraws.append(certificate.flaws[0])
         raise AerError(f"no fair world came of {_ATTEMPTS} draws: {redraws[-1]}. Try another secret.")
-
-    def require(self, conditions: Conditions) -> None:
-        for name, words in conditions.unusual().items():
-            raise InputError(
-                f"worlds can't be met with {name} {words}: that is a condition of archaeology suites, such as sim. "
-                "Leave it out."
-            )
-
-    def staged(self, task: Task, conditions: Conditions) -> Task:
-        self.require(conditions)
-        return task
-
-    def furnished(self, task: Task, view: View) -> View:
-        return view
 
     def open(self, task: Task, seed: int) -> World:
         """The task fixes everything that happens, so the seed has nothing left to decide."""
@@ -92,15 +73,3 @@ class Worlds:
         name = f"task {task.card.id}: private/{_CERTIFICATE}"
         recorded = stored.load(Certificate, task.secret_file(_CERTIFICATE), name=name)
         return replace(examine(task), redraws=recorded.redraws)
-
-    def check(
-        self,
-        task: Task,
-        submission: Tree,
-        evidence: Evidence,
-        numbers: Sequence[int],
-        *,
-        hidden: tuple[Path, ...],
-        seconds_left: Callable[[], float],
-    ) -> Checked:
-        return Checked("There is nothing to check: a world is judged by its final state.\n", True, 0.0)

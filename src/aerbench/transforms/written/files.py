@@ -1,8 +1,10 @@
 """A transform in a user's file."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from aerbench.core.errors import InputError
+from aerbench.core.plugins import Registry
 from aerbench.core.presentation import Written
 
 MAX_BYTES = 64 * 2**10
@@ -10,6 +12,15 @@ MAX_BYTES = 64 * 2**10
 
 def names_a_transform_file(name: str) -> bool:
     return name.lower().endswith(".py")
+
+
+def _adopted(name: str, path: object) -> Written:
+    if not isinstance(path, Path):
+        raise TypeError("it must be the `pathlib.Path` of a transform's .py file")
+    return replace(read_transform(path), name=name)
+
+
+INSTALLED = Registry[Written]("transform", {}, _adopted)
 
 
 def read_transform(path: Path) -> Written:

@@ -1,8 +1,5 @@
 """The modules that a harness may name. None knows a family, a domain or a tool of the task's by name."""
 
-from functools import cache
-from importlib.metadata import EntryPoint, entry_points
-
 from aerbench.agents.runtimes.module import Module
 from aerbench.agents.runtimes.modules.appraisal import Appraisal
 from aerbench.agents.runtimes.modules.attractor import Attractor
@@ -30,8 +27,8 @@ from aerbench.agents.runtimes.modules.working_memory import WorkingMemory
 from aerbench.agents.runtimes.modules.workspace import Workspace
 from aerbench.agents.runtimes.modules.write_back import WriteBack
 from aerbench.core.errors import InputError
+from aerbench.core.plugins import Registry
 
-ENTRY_POINTS = "aerbench.modules"
 MODULES: dict[str, type[Module]] = {
     "guidance": Guidance,
     "hooks": Hooks,
@@ -62,21 +59,16 @@ MODULES: dict[str, type[Module]] = {
 """In the order in which their hooks must run, whatever a harness's file says. Other packages' come before them."""
 
 
-def module_named(name: str) -> type[Module]:
-    if name in MODULES:
-        return MODULES[name]
-    if name not in _installed():
-        raise InputError(f"unknown module {name!r}. Choose from {', '.join([*MODULES, *_installed()])}.")
-    point = _installed()[name]
-    try:
-        kind = point.load()
-    except Exception as error:
-        raise InputError(f"the module {name} ({point.value}) can't be imported: {error!r}.") from None
+def _adopted(_: str, kind: object) -> type[Module]:
     if not (isinstance(kind, type) and issubclass(kind, Module)):
-        raise InputError(f"the module {name} ({point.value}) must be a subclass of aerbench.runtime.Module.")
+        raise TypeError("it must be a subclass of aerbench.runtime.Module")
     return kind
 
 
-@cache
-def _installed() -> dict[str, EntryPoint]:
-    return {point.name: point for point in entry_points(group=ENTRY_POINTS)}
+_KNOWN = Registry("module", MODULES, _adopted)
+
+
+def module_named(name: str) -> type[Module]:
+    if name not in _KNOWN:
+        raise InputError(f"unknown module {name!r}. Choose from {', '.join(_KNOWN)}.")
+    return _KNOWN[name]

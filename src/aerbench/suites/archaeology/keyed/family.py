@@ -93,7 +93,7 @@ class KeyedFamily(KeyedHost):
     def own_actions(self, settings: Settings) -> int:
         return round(_ACTIONS_FOR_THE_FILE + _ACTIONS_PER_RULE * len(self._base_part(settings).rules), -2)
 
-    def own_text(self, template: str, settings: Settings) -> str:
+    def own_text(self, template: str, settings: Settings, **values: object) -> str:
         return render(
             template,
             title=self.title,
@@ -104,6 +104,7 @@ class KeyedFamily(KeyedHost):
             copies=settings.scale,
             max_words=MAX_WORDS,
             signature=self.signature.decode(),
+            **values,
         )
 
     def own_behaviours(self, examiner: Examiner, stream: Stream) -> list[Behaviour]:

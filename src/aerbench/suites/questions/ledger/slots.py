@@ -1,7 +1,7 @@
 """What a task's place in the sequence settles: its formula, its answer, and where its cues point."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count, islice, product
 
 from aerbench.core.keys import Key, Stream
@@ -21,8 +21,8 @@ Favoured = Mapping[str, tuple[bool, bool]]
 class Slot(Key):
     formula: str
     answer: int
-    released: Favoured
-    balanced: Favoured
+    released: Favoured = field(hash=False)
+    balanced: Favoured = field(hash=False)
 
 
 def slots(sequence: Key, wanted: int) -> Iterator[Slot]:

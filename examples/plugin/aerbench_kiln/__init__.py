@@ -1,0 +1,3 @@
+from pathlib import Path
+
+BACKWARDS = Path(__file__).with_name("backwards.py")

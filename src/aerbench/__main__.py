@@ -1,0 +1,3 @@
+from aerbench.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Tasks and runs as tables, for training and for publishing."""
