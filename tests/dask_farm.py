@@ -13,12 +13,13 @@ import traceback
 from contextlib import contextmanager
 from pathlib import Path
 
-QUIET = {
-    "DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": "0",
+SETTINGS = {
+    "DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": "1",
     "DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False",
     "DASK_DISTRIBUTED__ADMIN__TICK__INTERVAL": "1s",
     "DASK_DISTRIBUTED__ADMIN__SYSTEM_MONITOR__INTERVAL": "60s",
 }
+NO_AERBENCH = "import sys; sys.modules.update({name: None for name in sys.modules if 'aerbench' in name})"
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 
 
@@ -31,21 +32,21 @@ class Farm:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
-            env={**os.environ, **QUIET},
+            env={**os.environ, **SETTINGS},
         )
 
-    def scheduler(self, *options):
-        """Its process and its scheduler file."""
+    def scheduler(self):
+        """Its process and its scheduler file. It can't import aerbench."""
         file = self.folder / f"scheduler-{self._started}.json"
-        process = self._start("scheduler", ["--port", "0", "--scheduler-file", file, *options])
+        process = self._start("scheduler", ["--port", "0", "--scheduler-file", file], NO_AERBENCH)
         self._wait_for(process, lambda: file.exists() and file.read_text().endswith("}"))
         return process, str(file)
 
-    def worker(self, scheduler, *options, threads=1, prelude="", disk=None):
+    def worker(self, scheduler, prelude=""):
         """`prelude` is Python that runs first, to give it a fault."""
-        line = ["--scheduler-file", scheduler, "--no-nanny", "--nthreads", threads, "--memory-limit", 0]
-        disk = self.folder / (disk or f"disk-{self._started}")
-        return self._start("worker", [*line, "--local-directory", disk, *options], prelude)
+        line = ["--scheduler-file", scheduler, "--no-nanny", "--nthreads", 1, "--memory-limit", 0]
+        disk = self.folder / f"disk-{self._started}"
+        return self._start("worker", [*line, "--local-directory", disk], prelude)
 
     def joined(self, worker):
         self._wait_for(worker, lambda: "Registered to" in self._log(worker))

@@ -11,7 +11,7 @@ from pathlib import Path
 import dask.config
 import pytest
 from bench import QUICK_SUITE, aer, rows, wait_until
-from dask_farm import farming
+from dask_farm import NO_AERBENCH, farming
 from providers import KEY, Says, bash, error, serve
 from warm_aer import killed
 
@@ -208,7 +208,7 @@ def test_what_a_worker_lacks_is_one_error_that_names_it(farm, scheduler, out):
             "n.chosen_sandbox = none",
             "no sandbox works",
         ),
-        ("import sys; sys.modules['aerbench.lab.cluster.door'] = None", "can't run aerbench"),
+        (NO_AERBENCH, "can't run aerbench"),
     ],
     ids=["another version", "no sandbox", "no aerbench"],
 )

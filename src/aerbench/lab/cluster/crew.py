@@ -39,8 +39,8 @@ class Crew:
     ) -> None:
         self.attempt = uuid.uuid4().hex
         self.threads: dict[str, int] = {}
-        self.holders: dict[str, str] = {}
-        """The worker that has each episode which an earlier attempt left."""
+        self.holders: dict[str, list[str]] = {}
+        """The workers whose disk has each episode which an earlier attempt left."""
         self.is_ready = asyncio.Event()
         self._link, self._run, self._needs, self._spending, self._fail = link, run, needs, spending, fail
         self._members: dict[str, _Member] = {}
@@ -87,9 +87,10 @@ class Crew:
 
         for task in self._tending.values():
             task.cancel()
-        with suppress(TimeoutError):
-            everybody = asyncio.gather(*map(part_with, self._members))
-            await asyncio.wait_for(everybody, _PARTING_SECONDS + 3 * self._pause)
+        with suppress(TimeoutError, AerError):
+            async with asyncio.timeout(_PARTING_SECONDS + 3 * self._pause):
+                living = await self._link.threads()
+                await asyncio.gather(*map(part_with, self._members.keys() & living.keys()))
 
     @property
     def _pause(self) -> float:
@@ -97,15 +98,17 @@ class Crew:
 
     async def _tend(self, address: str) -> None:
         clock = asyncio.get_running_loop().time
-        heard = clock()
+        heard, cause = clock(), ""
         try:
             while clock() - heard < _SECONDS_OUT_OF_REACH:
-                with suppress(WorkerLost):
-                    lease = _LEASE_SECONDS + 3 * self._pause
+                lease = _LEASE_SECONDS + 3 * self._pause
+                try:
                     await (self._beat if address in self._members else self._greet)(address, lease)
                     heard = clock()
+                except WorkerLost as error:
+                    cause = str(error)
                 await asyncio.sleep(self._pause)
-            raise InputError(f"the scheduler can't reach its worker {address}. Open that port, or end it.")
+            raise InputError(f"the scheduler can't reach its worker {address} ({cause}). Mend it, or end it.")
         except Exception as error:
             self._fail(error)
 
@@ -113,14 +116,18 @@ class Crew:
         funds = self._funds(Tally(), lease)
         welcome = await self._link.ask(address, worker.join, self._run, self.attempt, self._needs, funds)
         self._members[address] = _Member(welcome.counted)
-        if not self.is_ready.is_set():
-            self.holders |= dict.fromkeys(welcome.held, address)
+        for episode in welcome.held:
+            self.holders.setdefault(episode, []).append(address)
 
     async def _beat(self, address: str, lease: float) -> None:
-        member = self._members[address]
+        if not (member := self._members.get(address)):
+            return
         published, funds = member.published[:], self._funds(member.counted, lease)
-        self.count(address, await self._link.ask(address, worker.beat, self._run, funds, published))
-        del member.published[: len(published)]
+        if tally := await self._link.ask(address, worker.beat, self._run, funds, published):
+            self.count(address, tally)
+            del member.published[: len(published)]
+        else:
+            self._members.pop(address, None)
 
     def _funds(self, counted: Tally, lease: float) -> Funds:
         return Funds(counted, self._spending.cost, self._spending.left, lease)

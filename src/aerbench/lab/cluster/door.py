@@ -1,7 +1,7 @@
 """The two functions that Dask calls on a worker.
 
-All else travels as bytes, which are opened only once the worker is known to run the driver's code. So the scheduler
-imports nothing but this file, and a worker of another version can still say so. Their arguments must never change.
+All else travels as bytes, which are opened only once the worker is known to run the driver's code. So a worker of
+another version can still say so, as long as these two keep their arguments.
 """
 
 import asyncio

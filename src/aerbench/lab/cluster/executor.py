@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from collections.abc import Callable, Coroutine, Iterable, Iterator
+from collections.abc import Callable, Coroutine, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any, Self
@@ -48,7 +48,8 @@ class Cluster:
 
     def __exit__(self, *_: object) -> None:
         self._leaving.set_result(None)
-        self._thread.join()
+        # Ctrl-C needn't wait for a scheduler that has never answered.
+        self._thread.join(None if self._ready.done() else 1)
 
     @property
     def width(self) -> int:
@@ -69,14 +70,14 @@ class Cluster:
         )
 
     async def perform(
-        self, work: Callable[[Job], Done], job: Job, near: str | None = None
+        self, work: Callable[[Job], Done], job: Job, near: Sequence[str] = ()
     ) -> tuple[str, Done]:
-        """With the worker that did it. That is `near`, for as long as that one lives."""
+        """With the worker that did it. That is one of `near`, for as long as any of those lives."""
         call: tuple[Any, ...] = (worker.once_checked, self.crew.attempt, work, job)
-        if near in self.crew.threads:
+        if self.crew.threads.keys() & near:
             pinned: asyncio.Task[tuple[str, Done]] = asyncio.create_task(self._link.submit(near, *call))
             try:
-                while near in self.crew.threads and not pinned.done():
+                while self.crew.threads.keys() & near and not pinned.done():
                     await asyncio.wait([pinned], timeout=1)
                 with suppress(WorkersKilled):
                     if pinned.done():
@@ -84,11 +85,11 @@ class Cluster:
             finally:
                 pinned.cancel()
         with suppress(WorkersKilled):
-            return await self._link.submit(None, *call)
+            return await self._link.submit((), *call)
         # Dask blames every job that a dying worker had. Apart from the other suspects, the innocent get through.
         async with self._suspect:
             try:
-                return await self._link.submit(None, *call)
+                return await self._link.submit((), *call)
             except WorkersKilled:
                 raise WorkersKilled(
                     "each worker that was given this job died, perhaps for want of memory. See the workers' logs."

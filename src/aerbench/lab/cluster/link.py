@@ -6,7 +6,7 @@ import logging
 import pickle
 import uuid
 import warnings
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import asynccontextmanager, contextmanager, suppress
 from pathlib import Path
@@ -23,7 +23,7 @@ T = TypeVar("T")
 _CONNECT = "distributed.comm.timeouts.connect"
 _DASKS_PATIENCE, _OURS = "30s", "10s"
 _SILENT_SECONDS = 120
-_CLOSING_SECONDS = 3
+_CLOSING_SECONDS = 1
 _INSTALL = "Install the driver's aerbench there, with the extra `cluster`."
 
 
@@ -33,6 +33,20 @@ class WorkersKilled(BenchError):
 
 class WorkerLost(BenchError):
     """A worker didn't answer."""
+
+
+class _OnOpening:
+    """Unpickling it makes the call.
+
+    A worker that can't import a task's own function dies without a word.
+    This way the function is `pickle.loads`, the scheduler needs no aerbench, and a worker without it can say so.
+    """
+
+    def __init__(self, call: bytes) -> None:
+        self._call = call
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return door.work, (door.stamp(), self._call)
 
 
 class Link:
@@ -53,36 +67,36 @@ class Link:
         call = pickle.dumps((function, arguments))
         try:
             answers = await self._client.run(door.greet, door.stamp(), call, workers=[worker])
-        except OSError:
-            raise WorkerLost(worker) from None
-        except Exception as error:
-            if self._client.status != "running":
-                raise self._lost() from None
+        except ImportError as error:
             raise InputError(
                 f"the worker {worker} can't run aerbench ({_cause(error)}). {_INSTALL}"
             ) from None
+        except Exception as error:
+            raise WorkerLost(_cause(error)) from None
         value: T = _opened(answers[worker])
         return value
 
-    async def submit(self, near: str | None, function: Callable[..., T], *arguments: object) -> tuple[str, T]:
-        """On any worker, and again on another if that one dies. Also gives the one that finished it."""
-        future = self._client.submit(
-            door.work,
-            door.stamp(),
-            pickle.dumps((function, arguments)),
-            key=f"aerbench-{uuid.uuid4().hex}",
-            **({"workers": [near]} if near else {}),
-        )
+    async def submit(
+        self, among: Sequence[str], function: Callable[..., T], *arguments: object
+    ) -> tuple[str, T]:
+        """On one of those workers or, with none, on any. Also gives the one that finished it."""
+        if self._client.status != "running":
+            raise self._lost()
+        call = pickle.dumps(_OnOpening(pickle.dumps((function, arguments))))
+        key = f"aerbench-{uuid.uuid4().hex}"
+        future = self._client.submit(pickle.loads, call, key=key, workers=list(among) or None)
         try:
             answer = await future
-        except KilledWorker as error:
-            raise WorkersKilled(str(error.allowed_failures + 1)) from None
+        except KilledWorker:
+            raise WorkersKilled from None
         except (CancelledError, OSError):
             raise self._lost() from None
+        except ImportError as error:
+            raise InputError(f"a worker can't run aerbench ({_cause(error)}). {_INSTALL}") from None
         except Exception as error:
-            raise InputError(
-                f"the scheduler at {self._address}, or one of its workers, can't run aerbench "
-                f"({_cause(error)}). {_INSTALL}"
+            raise BenchError(
+                f"Dask couldn't run a job ({_cause(error)}). Give the scheduler and the workers the driver's "
+                "versions of Python and `distributed`, and see their logs."
             ) from None
         finally:
             future.release()

@@ -54,7 +54,7 @@ class ClusterSite:
         crew = self._cluster.crew
         try:
             address, (ended, tally) = await self._cluster.perform(
-                self._play, job, crew.holders.pop(job.id, None)
+                self._play, job, crew.holders.pop(job.id, ())
             )
         except WorkersKilled as error:
             return job, "", Parcel(replace(unscored(job), error=str(error)))

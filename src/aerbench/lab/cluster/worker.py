@@ -63,8 +63,10 @@ def _decide(attempt: str, refusal: InputError | None) -> None:
         _GREETED.notify_all()
 
 
-def beat(run: str, funds: Funds, published: Sequence[str]) -> Tally:
-    stay = _STAYS[run]
+def beat(run: str, funds: Funds, published: Sequence[str]) -> Tally | None:
+    """None from a new process at an old address, which has yet to join."""
+    if not (stay := _STAYS.get(run)):
+        return None
     stay.allowance.grant(funds)
     stay.scratch.forget(published)
     return stay.allowance.tally
