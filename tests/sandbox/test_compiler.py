@@ -4,6 +4,7 @@ import pytest
 
 from aerbench.core.errors import BenchError, InputError
 from aerbench.sandbox import programs
+from aerbench.sandbox.choosing import SANDBOXES
 from aerbench.sandbox.compiler import compile_c
 
 SOURCE = '#include <stdio.h>\nint telling_name(void) { return puts("hi") < 0; }\n'
@@ -39,7 +40,10 @@ def test_text_that_does_not_compile_is_the_benchs_failure():
         compile_c("int main(void) { return missing; }")
 
 
-@pytest.mark.parametrize("name", ["supervisor", "door"])
+@pytest.mark.parametrize("name", ["door", *SANDBOXES])
 def test_the_sandboxs_own_programs_compile_without_warnings(name):
-    flags = [*programs.FLAGS, f"-I{programs.SOURCES}", "-Wall", "-Wextra", "-Werror"]
-    assert compile_c((programs.SOURCES / f"{name}.c").read_text(), flags=flags)
+    source, flags = (
+        ("door", programs.FLAGS) if name == "door" else ("supervisor", programs.supervisor_flags(name))
+    )
+    flags = [*flags, f"-I{programs.SOURCES}", "-O0", "-Wall", "-Wextra", "-Werror"]
+    assert compile_c((programs.SOURCES / f"{source}.c").read_text(), flags=flags)

@@ -1,4 +1,3 @@
-import hashlib
 import threading
 import tracemalloc
 
@@ -115,18 +114,21 @@ def test_a_call_past_a_limit_is_refused_without_an_action(sandbox, seen, command
     assert message in result.stderr
 
 
+@pytest.mark.costly
 def test_a_reply_of_hundreds_of_megabytes_arrives_whole(sandbox, shell):
     data = bytes(range(251)) * 800_000
     sandbox.expose(lambda _: Observation(data))
-    assert shell(sandbox, "./evidence | md5sum").split()[0] == hashlib.md5(data).hexdigest()
+    assert shell(sandbox, "./evidence | cksum") == "1318250815 200800000"
 
 
+@pytest.mark.costly
 def test_a_reply_that_is_being_read_slowly_blocks_no_other_call(sandbox, shell):
     large = Observation(b"line\n" * (8 * MIB))
     sandbox.expose(lambda request: large if request.command == "evidence" else Observation(b"served "))
     assert shell(sandbox, "./evidence | { read; ./target; wc -l; }") == f"served {8 * MIB - 1}"
 
 
+@pytest.mark.costly
 def test_crowds_of_clients_are_all_served_one_at_a_time(sandbox, shell):
     alone = threading.Lock()
 
@@ -140,24 +142,25 @@ def test_crowds_of_clients_are_all_served_one_at_a_time(sandbox, shell):
     assert set(output.split()) == {f"{number}:{2 * MIB}" for number in range(1, 151)}
 
 
-@pytest.mark.parametrize(
-    "data",
-    [
-        "b'GET / HTTP/1.1'",
-        "b'\\xff' * 64",
-        "request(b'target')[:-1]",
-        "request(b'target') + b'more'",
-        "request(b'target', b'no file field')",
-        "request(b'target', b'a\\0', b'')",
-        "request(b'target', *[b'a', b''] * 65)",
-        "struct.pack('ii', 8, -1)",
-        "struct.pack('ii', 8, -4)",
-        "struct.pack('ii', 8, 99)",
-    ],
-)
-def test_garbage_on_the_socket_reaches_no_handler(sandbox, python, seen, data):
-    assert python(sandbox, f"{CONNECT}\nheld = connect({data}); subprocess.run(['./target', 'ok'])") == "ok"
-    assert [request.args for request in seen] == [("ok",)]
+def test_garbage_on_the_socket_reaches_no_handler(sandbox, python, seen):
+    code = r"""
+for number, data in enumerate([
+    b'GET / HTTP/1.1',
+    b'\xff' * 64,
+    request(b'target')[:-1],
+    request(b'target') + b'more',
+    request(b'target', b'no file field'),
+    request(b'target', b'a\0', b''),
+    request(b'target', *[b'a', b''] * 65),
+    struct.pack('ii', 8, -1),
+    struct.pack('ii', 8, -4),
+    struct.pack('ii', 8, 99),
+]):
+    held = connect(data)
+    subprocess.run(['./target', str(number)])
+"""
+    assert python(sandbox, CONNECT + code).split() == list("0123456789")
+    assert [request.args for request in seen] == [(digit,) for digit in "0123456789"]
 
 
 @pytest.mark.parametrize(
@@ -169,6 +172,7 @@ def test_garbage_on_the_socket_reaches_no_handler(sandbox, python, seen, data):
     ],
     ids=["silent", "half sent", "never reading"],
 )
+@pytest.mark.costly
 def test_stalled_clients_neither_block_a_call_nor_grow_the_driver(sandbox, python, monkeypatch, clients):
     monkeypatch.setattr(door, "_STALL_SECONDS", 0.3)
     sandbox.expose(lambda request: Observation(b"ok" * (1 if request.command == "target" else 4 * MIB)))
@@ -205,6 +209,7 @@ def test_a_handler_can_use_this_sandbox_and_run_in_another(make, sandbox, shell)
     assert shell(sandbox, "touch save; ./target save; ./target save; cat save") == "played\nplayed"
 
 
+@pytest.mark.costly
 def test_a_slow_handler_delays_no_time_limit_and_ended_clients_are_not_served(sandbox, shell, seen):
     release = threading.Event()
 

@@ -39,12 +39,14 @@ def test_a_command_that_is_not_text_is_refused_with_a_message(sandbox, command, 
     assert sandbox.read("").files == {}
 
 
+@pytest.mark.costly
 def test_a_heredoc_of_a_megabyte_arrives_whole(sandbox, shell):
     text = "a $1 'é' \"\\\" 🙂\n" * 60_000
     assert shell(sandbox, f"cat > big <<'END'\n{text}END\necho $#") == "0"
     assert sandbox.read("").files == {"big": text.encode()}
 
 
+@pytest.mark.costly
 def test_a_command_too_long_to_start_is_a_result(sandbox):
     result = sandbox.exec("#" * 8_000_000, seconds=60)
     assert result.status == 126
@@ -67,14 +69,43 @@ def test_a_background_flood_does_not_delay_the_return(sandbox):
 
 
 def test_signalling_every_process_leaves_the_sandbox_working(sandbox, shell):
-    sandbox.exec("for signal in INT TERM STOP KILL; do kill -$signal 1 -1; done; kill 0", seconds=60)
+    sandbox.exec(
+        "for signal in INT TERM STOP KILL; do kill -$signal $PPID -$PPID -1; done; kill 0", seconds=60
+    )
     assert shell(sandbox, "echo alive") == "alive"
 
 
+@pytest.mark.costly
 def test_a_process_that_freezes_all_others_cannot_hang_the_sandbox(sandbox, shell):
     shell(sandbox, "(sleep 0.1; while :; do kill -STOP -1; done) &")
     assert any(sandbox.exec("sleep 0.01", seconds=0.3).stopped == "time" for _ in range(1000))
     assert shell(sandbox, "echo alive") == "alive"
+
+
+def test_a_command_can_list_and_end_what_an_earlier_one_left(sandbox, shell, processes):
+    pid = shell(sandbox, "sleep 999 & echo $!")
+    assert shell(sandbox, f"until grep -q ^sleep /proc/{pid}/cmdline; do :; done; kill {pid}; echo $?") == "0"
+    assert any(processes(sandbox) == 0 for _ in range(100))
+
+
+def test_children_that_end_meanwhile_make_no_call_of_a_shell_fail(sandbox):
+    script = "for i in $(seq 60); do true & [ -d /tmp ] && [ -d /usr ] || echo failed; done"
+    result = sandbox.run(["sh", "-c", script], {}, seconds=60)
+    assert (result.status, result.stdout, result.stderr) == (0, b"", b"")
+
+
+def test_files_are_used_by_their_absolute_paths(sandbox, python):
+    code = """
+import os, socket
+os.makedirs("/tmp/a/b"); os.mkfifo("/dev/shm/pipe"); open("/tmp/a/f", "w").write("text")
+os.link("/tmp/a/f", "/tmp/hard"); os.symlink("/tmp/a/f", "/workspace/soft"); os.truncate("/tmp/hard", 2)
+os.chmod("/workspace/soft", 0o640); os.utime("/tmp/a/f", (7, 7)); os.rename("/tmp/hard", "/tmp/a/b/moved")
+os.chdir("/tmp/a"); status = os.stat("b/moved"); os.unlink("b/moved"); os.rmdir("/tmp/a/b/")
+server = socket.socket(socket.AF_UNIX); server.bind("/tmp/a/s"); server.listen()
+socket.socket(socket.AF_UNIX).connect("s")
+print(oct(status.st_mode), status.st_mtime, open("/workspace/soft").read(), *sorted(os.listdir("/tmp/a")))
+"""
+    assert python(sandbox, code) == "0o100640 7.0 te f s"
 
 
 def test_stop_ends_every_process_and_keeps_the_files(sandbox, shell, processes):

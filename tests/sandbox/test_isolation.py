@@ -1,18 +1,17 @@
 import os
-import socket
 import sys
-
-import pytest
 
 from aerbench.core.sandbox import View
 from aerbench.sandbox.compiler import compile_c
 
 
-@pytest.mark.parametrize("process", ["self", "1"])
-def test_no_process_has_a_capability_or_can_gain_one(sandbox, shell, process):
-    status = dict(line.split(":", 1) for line in shell(sandbox, f"cat /proc/{process}/status").splitlines())
-    assert {int(status[f"Cap{kind}"], 16) for kind in ("Inh", "Prm", "Eff", "Bnd", "Amb")} == {0}
-    assert int(status["NoNewPrivs"]) == 1
+def test_no_process_has_a_capability_or_can_gain_one(make, kind, shell, supervisor):
+    own = dict(line.split(":", 1) for line in shell(make(), "cat /proc/self/status").splitlines())
+    # An ordinary user can empty the bounding set only in a namespace.
+    sets = ("Inh", "Prm", "Eff", "Amb", *(["Bnd"] if kind == "bubblewrap" or os.getuid() == 0 else []))
+    for status in own, supervisor():
+        assert {int(status[f"Cap{name}"], 16) for name in sets} == {0}
+        assert int(status["NoNewPrivs"]) == 1
 
 
 def test_no_user_namespace_can_be_made(sandbox, python):
@@ -21,33 +20,31 @@ def test_no_user_namespace_can_be_made(sandbox, python):
 
 def test_files_that_only_root_may_read_stay_closed(sandbox, shell):
     shell(sandbox, "test -e /proc/slabinfo -o -e /proc/vmallocinfo")
-    shell(sandbox, "! test -r /proc/slabinfo && ! test -r /proc/vmallocinfo")
+    shell(sandbox, "! true </proc/slabinfo && ! true </proc/vmallocinfo")
 
 
 def test_only_the_workspace_and_the_temporary_folders_are_writable(sandbox, shell):
-    found = shell(sandbox, "find / -maxdepth 3 -path /proc -prune -o -type d -writable -print; true")
-    assert sorted(found.split()) == ["/dev/shm", "/tmp", "/workspace"]
+    folders = "/ /* /dev/* /aer/* /etc/* /usr/* . .. ../*"
+    code = f"for f in {folders}; do [ -d $f ] && : 2>&- >$f/aer-probe && stat -Lc %d:%i $f; done | sort -u"
+    assert shell(sandbox, code) == shell(sandbox, "stat -c %d:%i /workspace /tmp /dev/shm | sort")
 
 
-def test_a_server_on_the_host_is_out_of_reach(sandbox, python):
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        code = f"import socket; print(socket.socket().connect_ex({server.getsockname()}))"
-        assert python(sandbox, code) != "0"
-
-
-def test_loopback_works_and_is_the_only_network(sandbox, python):
+def test_loopback_works_with_a_namespace_and_is_refused_without(sandbox, kind):
     code = """
 import socket
 server = socket.create_server(("localhost", 0))
 socket.create_connection(server.getsockname())
 print([line.split()[0] for line in open("/proc/net/route")][1:], socket.gethostname())
 """
-    assert python(sandbox, code) == "[] sandbox"
+    result = sandbox.run(["python3", "-Sc", code], {}, seconds=60)
+    assert (
+        result.stdout == b"[] sandbox\n" if kind == "bubblewrap" else "Permission denied" in result.last_words
+    )
 
 
 def test_no_vsock_socket_can_be_made(sandbox):
-    code = "import socket; socket.socket(socket.AF_VSOCK)"
-    assert b"PermissionError" in sandbox.run(["python3", "-c", code], {}, seconds=60).stderr
+    code = "import _socket; _socket.socket(_socket.AF_VSOCK)"
+    assert "Error: [Errno" in sandbox.run(["python3", "-Sc", code], {}, seconds=60).last_words
 
 
 def test_a_program_can_open_a_terminal(sandbox, python):
@@ -76,23 +73,22 @@ def test_a_program_inherits_only_its_three_streams(make, shell):
 
 
 def test_the_supervisor_cannot_be_inspected(sandbox, shell):
-    shell(sandbox, "! readlink /proc/1/fd/2 && ! true </proc/1/mem && ! cat /proc/1/environ")
+    shell(sandbox, "cd /proc/$PPID; ! readlink fd/2 && ! true <$PWD/mem && ! cat $PWD/environ")
 
 
-@pytest.mark.parametrize(
-    "call",
-    [
-        "resource.prlimit({}, resource.RLIMIT_NOFILE, (64, 64))",
-        "os.setpriority(os.PRIO_PROCESS, {}, 19)",
-        "os.sched_setaffinity({}, os.sched_getaffinity(0))",
-        "os.sched_setscheduler({}, os.SCHED_IDLE, os.sched_param(0))",
-    ],
-)
-def test_a_program_can_restrict_itself_but_not_the_supervisor(sandbox, call):
-    code = f"import os, resource; {call.format(0)}; print('own'); {call.format(1)}"
-    result = sandbox.run(["python3", "-c", code], {}, seconds=60)
-    assert result.stdout == b"own\n"
-    assert b"PermissionError" in result.stderr
+def test_a_program_can_restrict_itself_but_not_the_supervisor(sandbox):
+    code = """
+import os, resource
+for restrict in (
+    lambda pid: resource.prlimit(pid, resource.RLIMIT_NOFILE, (64, 64)),
+    lambda pid: os.setpriority(os.PRIO_PROCESS, pid, 1),
+    lambda pid: os.sched_setaffinity(pid, os.sched_getaffinity(0)),
+    lambda pid: os.sched_setscheduler(pid, os.SCHED_BATCH, os.sched_param(0)),
+):
+    try: restrict(os.getppid())
+    except PermissionError: restrict(0); print("own")
+"""
+    assert sandbox.run(["python3", "-Sc", code], {}, seconds=60).stdout == b"own\n" * 4
 
 
 def test_kernel_stores_that_outlast_a_run_are_absent(make):
@@ -134,8 +130,10 @@ def test_two_sandboxes_share_no_files(make, shell):
     assert shell(make(), "find . /tmp /dev/shm -type f") == ""
 
 
-@pytest.mark.parametrize("name", ["python", "python3"])
-def test_python_is_ours_with_the_standard_library_only(sandbox, shell, name):
+def test_python_is_ours_with_the_standard_library_only(sandbox, shell):
     code = "import json, os, site, sys; print(sys.version); "
     code += "print([n for p in site.getsitepackages() if os.path.isdir(p) for n in os.listdir(p)])"
-    assert shell(sandbox, f"{name} -c '{code}'") == f"{sys.version}\n[]"
+    assert (
+        shell(sandbox, f"[ /aer/bin/python -ef $(command -v python3) ] && python -c '{code}'")
+        == f"{sys.version}\n[]"
+    )

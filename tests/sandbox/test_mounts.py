@@ -1,4 +1,3 @@
-import os
 import subprocess
 import sys
 import tempfile
@@ -52,10 +51,10 @@ def test_a_mount_under_tmp_outlasts_every_run(make, folder):
         link.symlink_to(folder)
         try:
             sandbox = make(View(mounts=(link,)))
+            sandbox.run(["sh", "-c", f"mv {link} /workspace; rm -rf {link} {link}/"], {}, seconds=60)
+            assert sandbox.run([f"{link}/tool"], {}, seconds=60).stdout == b"ran\n"
         finally:
             link.unlink()
-    sandbox.run(["sh", "-c", "mv /tmp/* /workspace; rm -rf /tmp/*"], {}, seconds=60)
-    assert sandbox.run([f"{link}/tool"], {}, seconds=60).stdout == b"ran\n"
 
 
 def test_a_mounted_venv_works_without_its_copy_of_the_bench(make, shell, tmp_path):
@@ -73,13 +72,27 @@ def test_a_hidden_folder_is_empty_by_every_path(make, shell, folder, linked):
     link.symlink_to(folder)
     mount, above = (link if linked == "mount" else folder), (link if linked == "hidden" else folder)
     sandbox = make(View(mounts=(mount, folder / "run"), hidden=(above / "run/private",)))
-    assert shell(sandbox, f"cat '{mount}/lib/data'; find '{mount}/run' '{folder}/run' -type f") == "data"
+    assert shell(sandbox, f"cat '{mount}/lib/data'; find '{mount}/run' '{folder}/run' -type f; :") == "data"
+    ways = f"'{mount}/run/private' '{folder}/lib/../run/private' run/private"
+    looked = sandbox.exec(
+        f'cd \'{folder}\'; for way in {ways}; do ls "$way"; cat "$way/truth"; done', seconds=60
+    )
+    assert looked.stdout == b""
 
 
 def test_a_hidden_folder_that_is_made_later_stays_out_of_sight(make, shell, folder):
     sandbox = make(View(mounts=(folder,), hidden=(folder / "lib/later/private",)))
     write_tree(folder, {"lib/later/private/truth": b"secret"})
     assert shell(sandbox, f"ls '{folder}/lib'") == "data"
+
+
+def test_a_withheld_program_is_out_of_reach_and_left_as_it_was(make, shell, folder, monkeypatch):
+    monkeypatch.setattr(layout, "_SYSTEM", (*layout._SYSTEM, str(folder)[1:]))
+    folder.chmod(0o755)
+    (folder / "lib").chmod(0o755)
+    sandbox = make(View(withheld=(folder / "tool",)))
+    assert shell(sandbox, f"cd '{folder}'; ./tool; cat tool \"$PWD/tool\"; ls lib") == "data"
+    assert (folder / "tool").read_bytes() == b"#!/bin/sh\necho ran"
 
 
 def test_a_hidden_system_folder_is_empty(make, shell):
@@ -115,9 +128,8 @@ def test_a_mount_over_the_sandboxs_own_folders_is_refused(make, path):
         make(View(mounts=(Path(path),)))
 
 
-def test_too_many_closed_entries_are_refused_with_the_remedy(tmp_path, monkeypatch):
-    monkeypatch.setattr(os, "getuid", lambda: 0)
+def test_too_many_closed_entries_are_refused_with_the_remedy(tmp_path):
     write_tree(tmp_path, {str(number): b"" for number in range(layout.MAX_PIECES + 1)})
     tmp_path.chmod(0o700)
     with pytest.raises(InputError, match="chmod"):
-        layout.lay_out(View(mounts=(tmp_path,)))
+        layout.lay_out(View(mounts=(tmp_path,)), as_nobody=True)

@@ -28,6 +28,16 @@ def test_each_sandboxs_port_leads_to_its_own_listener(make, shell):
     assert heard == ["one", "two"]
 
 
+def test_a_client_finds_the_port_to_be_tcp(make, python):
+    code = f"""
+import socket
+client = socket.create_connection(("localhost", {PORT}), timeout=10)
+client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+print(*client.getpeername(), client.getsockname()[0], socket.socket().connect_ex(("127.0.0.1", {PORT + 1})) > 0)
+"""
+    assert python(make(View(port=PORT)), code) == f"127.0.0.1 {PORT} 127.0.0.1 True"
+
+
 def test_the_listener_closes_with_the_sandbox(make):
     sandbox = make(View(port=PORT))
     listener = sandbox.listener()
@@ -40,12 +50,14 @@ def test_a_view_without_a_port_has_no_listener(sandbox):
         sandbox.listener()
 
 
+@pytest.mark.costly
 def test_a_wall_limit_that_is_a_function_can_stretch(sandbox):
     answers = iter([0.05, 0.05, 60])
     result = sandbox.exec("sleep 0.3; echo done", seconds=lambda: next(answers))
     assert (result.stdout, result.stopped) == (b"done\n", None)
 
 
+@pytest.mark.costly
 def test_a_wall_limit_that_is_a_function_ends_every_process(sandbox, processes):
     end = time.monotonic() + 0.5
     result = sandbox.exec("echo begun; sleep 999 & sleep 999", seconds=lambda: end - time.monotonic())

@@ -4,10 +4,10 @@ from pathlib import Path
 import pytest
 
 from aerbench.core.environment import REFUSED
-from aerbench.core.errors import BenchError
+from aerbench.core.errors import BenchError, InputError
 from aerbench.core.sandbox import Start, View
 
-SURVEY = "stat -c '%n %a' . /tmp /dev/shm; find . /tmp /dev/shm -mindepth 1; set -- /proc/[0-9]*; echo $#"
+SURVEY = "stat -c '%n %a' . /tmp /dev/shm; find . /tmp /dev/shm -mindepth 1; cat /proc/[0-9]*/comm"
 
 
 def test_a_run_takes_files_and_gives_back_those_it_leaves(make):
@@ -49,21 +49,22 @@ def test_a_file_that_cannot_be_placed_is_a_refusal(make, name):
         "mkdir -p a/b/c /tmp/a/b; touch a/b/c/d; chmod 0 a/b/c a/b a /tmp/a /tmp /dev/shm .",
         "ln -s /usr a; mkdir b; ln -s .. b/up; ln -s /tmp/loop /tmp/loop",
         "mkdir -p .wipe-{0,1,2,4}/a/b/c; touch .wipe-3",
-        'python3 -c \'import os\nfor _ in range(20000): os.mkdir("d"); os.chdir("d")\'',
-        "mkdir many; cd many; seq 5000 | xargs touch",
+        'python3 -c \'import os\nfor _ in range(5000): os.mkdir("d"); os.chdir("d")\'',
+        "mkdir many; cd many; seq 2000 | xargs touch",
     ],
 )
-def test_a_run_leaves_nothing_for_the_next(sandbox, litter):
+def test_a_run_leaves_nothing_for_the_next(sandbox, kind, litter):
     fresh = sandbox.run(["sh", "-c", SURVEY], {}, seconds=60).stdout
-    assert sandbox.run(["bash", "-c", litter], {}, seconds=60).status == 0
+    littered = sandbox.run(["bash", "-c", litter], {}, seconds=60)
+    assert littered.status == 0 or (kind, littered.stopped, "range" in litter) == ("landlock", "disk", True)
     assert sandbox.run(["sh", "-c", SURVEY], {}, seconds=60).stdout == fresh
 
 
 def test_a_run_leaves_no_message_in_a_folders_attributes(sandbox):
     leave = "import os; os.utime('/tmp', (7, 7)); os.setxattr('/tmp', 'user.note', b'7')"
-    find = "import os; print(os.stat('/tmp').st_mtime == 7, 'user.note' in os.listxattr('/tmp'))"
+    find = "import os; print(os.stat('/tmp').st_mtime == 7); print(os.getxattr('/tmp', 'user.note'))"
     sandbox.run(["python3", "-c", leave], {}, seconds=60)
-    assert sandbox.run(["python3", "-c", find], {}, seconds=60).stdout == b"False False\n"
+    assert sandbox.run(["python3", "-c", find], {}, seconds=60).stdout == b"False\n"
 
 
 def test_a_run_sees_nothing_of_earlier_commands(sandbox, shell):
@@ -85,7 +86,7 @@ def test_the_files_of_a_result_are_bounded_and_regular(sandbox):
 
 def test_fixed_files_cannot_be_changed(make, shell):
     sandbox = make(View(fixed={"top": b"1", "folder/inner": b"2"}))
-    changes = "chmod 777 $f; echo x >$f; rm -rf $f; mv $f away; echo y >new; mv -fT new $f"
+    changes = "chmod 777 $f; echo x >$f; rm -rf $f; mv $f away; echo y >new; mv -fT new $f; ln -L $f l; echo >l; rm l"
     sandbox.exec(f"for f in top folder/inner folder; do {changes}; done", seconds=60)
     with pytest.raises(BenchError, match="read-only"):
         sandbox.write({"top": b"3"})
@@ -93,6 +94,7 @@ def test_fixed_files_cannot_be_changed(make, shell):
 
 
 @pytest.mark.parametrize("folder", ["", "submission/"])
+@pytest.mark.costly
 def test_two_thousand_fixed_files_take_none_of_the_disk_or_the_result(make, folder):
     fixed = {f"{folder}{number}": b"x" * 16_000 for number in range(2000)}
     sandbox = make(View(fixed=fixed), disk_bytes=2**20)
@@ -102,7 +104,8 @@ def test_two_thousand_fixed_files_take_none_of_the_disk_or_the_result(make, fold
 
 @pytest.mark.parametrize("files", [{}, {"in": b"kept"}])
 def test_a_run_starts_with_its_input_its_variables_and_its_folder_and_the_next_has_none(sandbox, files):
-    script = ["bash", "-c", 'wc -c; echo "$PWD $HOME $MINE"; echo out > out; echo beyond > /workspace/beyond']
+    line = 'wc -c; echo "/workspace${PWD#*/workspace} $HOME $MINE"; echo out > out; echo beyond > /workspace/beyond'
+    script = ["bash", "-c", line]
     start = Start(bytes(2**20), {"HOME": "/home", "MINE": "a=b"}, "a folder")
     result = sandbox.run(script, files, seconds=60, start=start)
     assert (result.stdout, result.files) == (
@@ -112,9 +115,14 @@ def test_a_run_starts_with_its_input_its_variables_and_its_folder_and_the_next_h
     assert sandbox.run(script, {}, seconds=60).stdout == b"0\n/workspace /tmp \n"
 
 
-def test_a_sealed_program_runs_and_cant_read_itself(make):
+def test_a_sealed_program_runs_and_cant_read_itself_or_is_refused(make, kind):
     cat = Path(shutil.which("cat")).read_bytes()
-    sandbox = make(View(fixed={"open": cat, "sealed": cat}, sealed=("sealed",)))
+    view = View(fixed={"open": cat, "sealed": cat}, sealed=("sealed",))
+    if kind == "landlock":
+        with pytest.raises(InputError, match=r"can't seal sealed.*bubblewrap"):
+            make(view)
+        return
+    sandbox = make(view)
     assert sandbox.run(["./sealed", "open"], {}, seconds=60).stdout.startswith(b"\x7fELF")
     assert not sandbox.run(["./sealed", "sealed", "/proc/self/exe"], {}, seconds=60).stdout
     assert not sandbox.exec("chmod +r sealed; cat sealed", seconds=60).stdout

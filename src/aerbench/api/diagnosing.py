@@ -1,19 +1,23 @@
 """`aer doctor`."""
 
+import os
 import platform
+import socket
 import sys
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
+from shlex import quote
 from typing import get_args
 
 from aerbench.core.conditions import Tools
 from aerbench.core.errors import AerError, InputError
 from aerbench.core.sandbox import View
-from aerbench.sandbox import open_sandbox
+from aerbench.sandbox import chosen_sandbox, open_sandbox
 from aerbench.sandbox.compiler import compile_c, find_compiler
 from aerbench.sandbox.toolkits import offered, require_tools, withheld
+from aerbench.suites.programs.host import require_sealing
 
 _SECONDS = 30
 
@@ -34,7 +38,7 @@ def doctor() -> list[Finding]:
     profiles = (_finding(f"tools {name}", partial(_profile, name)) for name in get_args(Tools))
     return [
         *(_finding(name, trial) for name, trial in trials.items()),
-        *(replace(finding, needed=False) for finding in profiles),
+        *(replace(finding, needed=False) for finding in (*profiles, _finding("forge", _forge))),
     ]
 
 
@@ -67,13 +71,27 @@ def _in_sandbox(command: str, view: View = View()) -> str:
 
 
 def _sandbox() -> str:
-    interfaces = {line.split(":")[0].strip() for line in _in_sandbox("tail -n +3 /proc/net/dev").splitlines()}
-    routes = _in_sandbox("tail -n +2 /proc/net/route")
-    if "lo" not in interfaces or routes or int(_in_sandbox("grep CapEff /proc/self/status").split()[1], 16):
-        raise InputError(
-            "bubblewrap ran, but left a network or a capability. Install your system's own package."
+    name = chosen_sandbox()
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        breaches = {
+            "the network": f": </dev/tcp/127.0.0.1/{server.getsockname()[1]}",
+            "a capability": "! grep -qx 'CapEff:.0*' /proc/self/status",
+            "the bench's files": f"grep -q . {quote(f'/usr/..{__file__}')}",
+            "the bench's process": f'[ "$(xargs -0 </proc/{os.getpid()}/cmdline)" = {quote(" ".join(sys.orig_argv))} ]',
+        }
+        found = _in_sandbox(
+            "; ".join(f"if {test}; then echo {quote(what)}; fi" for what, test in breaches.items())
         )
-    return "bubblewrap works, with no network and no capabilities"
+    if found:
+        raise InputError(
+            f"{name} ran, but left {found.splitlines()[0]} within reach. Update the system's kernel and packages."
+        )
+    return f"{name} works, with no network, no capabilities and nothing of the bench's in reach"
+
+
+def _forge() -> str:
+    require_sealing()
+    return "programs can be sealed, for `aer forge` and the suite `programs`"
 
 
 def _python() -> str:

@@ -11,6 +11,8 @@ from aerbench.core.files import Files, Tree, TreeLimits
 
 WORKSPACE = "/workspace"
 
+Limit = Literal["time", "cpu", "memory", "disk"]
+
 
 @dataclass(frozen=True)
 class Limits:
@@ -33,7 +35,7 @@ class View:
     fixed: Files = field(default_factory=dict)
     """Read-only, executable files, by their path in the workspace. Their folders are read-only too."""
     sealed: tuple[str, ...] = ()
-    """Those of the fixed files that can be run and not read, even by their own process."""
+    """Those of the fixed files that can be run and not read, even by their own process. Bubblewrap only."""
     mounts: tuple[Path, ...] = ()
     """Host paths, shown read-only at the same path."""
     hidden: tuple[Path, ...] = ()
@@ -65,7 +67,7 @@ class Result:
     stdout: bytes
     stderr: bytes
     seconds: float
-    stopped: Literal["time", "cpu", "memory"] | None = None
+    stopped: Limit | None = None
     """The limit for which the sandbox ended the command, if it did."""
     files: Files = field(default_factory=dict)
     """After `run`: every regular file that it left in the workspace, without the fixed ones."""

@@ -1,19 +1,10 @@
 """Isolation for untrusted programs. `aerbench.core.sandbox` is the contract."""
 
-from functools import cache
-
 from aerbench.core.errors import BenchError
 from aerbench.core.sandbox import Limits, Sandbox, View
-from aerbench.sandbox.bubblewrap import open_bubblewrap
+from aerbench.sandbox.choosing import SANDBOXES, chosen_sandbox, require_bubblewrap
 
-__all__ = ["chosen_sandbox", "open_sandbox"]
-
-
-@cache
-def chosen_sandbox() -> str:
-    """The name of the sandbox that this process uses. Where none can work, an InputError says what to change."""
-    open_bubblewrap(View(), Limits()).close()
-    return "bubblewrap"
+__all__ = ["chosen_sandbox", "open_sandbox", "require_bubblewrap"]
 
 
 def open_sandbox(view: View = View(), limits: Limits = Limits()) -> Sandbox:
@@ -22,4 +13,4 @@ def open_sandbox(view: View = View(), limits: Limits = Limits()) -> Sandbox:
     for command in view.commands:
         if "/" in command or command in taken:
             raise BenchError(f"The command {command!r} needs a plain name that no fixed file has.")
-    return open_bubblewrap(view, limits)
+    return SANDBOXES[chosen_sandbox()](view, limits)

@@ -7,9 +7,8 @@ import struct
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Literal
 
-from aerbench.core.sandbox import Result, WallLimit
+from aerbench.core.sandbox import Limit, Result, WallLimit
 
 CPU, STOP, TIME_UP, WIPE = b"c", b"s", b"t", b"w"
 
@@ -18,7 +17,7 @@ _LONGEST_POLL_SECONDS = 3600
 _ORDER = struct.Struct("=QQQQQdd")
 _REPORT = struct.Struct("=iidQQ")
 _ANSWER = struct.Struct("=d")
-_STOPPED: tuple[Literal["time", "cpu", "memory"] | None, ...] = (None, "time", "cpu", "memory")
+_STOPPED: tuple[Limit | None, ...] = (None, "time", "cpu", "memory", "disk")
 
 
 class Channel:

@@ -23,11 +23,7 @@ MAX_COPIED_BYTES = 64 * 2**20
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _SYSTEM = ("usr", "bin", "sbin", "lib", "lib32", "lib64", "libx32", "etc/alternatives", "etc/ld.so.cache")
-_MADE_UP = {
-    "/etc/passwd": b"nobody:x:65534:65534:nobody:/tmp:/bin/bash\n",
-    "/etc/group": b"nogroup:x:65534:\n",
-    "/etc/hosts": b"127.0.0.1 localhost sandbox\n::1 localhost\n",
-}
+_NOBODY = 65534
 _WRITABLE = (Path(WORKSPACE), Path("/tmp"), Path("/dev/shm"))
 _RESERVED = (Path("/proc"), Path("/dev"), OWN)
 _INSTALLED_COPIES = "lib*/python3*/*-packages/aerbench"
@@ -57,9 +53,18 @@ class Data:
 Entry = Shown | Empty | Link | Data
 
 
-def lay_out(view: View) -> dict[Path, Entry]:
-    """The read-only files of a sandbox, each folder before what it holds."""
-    layout = _Layout()
+def lay_out(view: View, *, as_nobody: bool) -> dict[Path, Entry]:
+    """The read-only files of a sandbox, each folder before what it holds.
+
+    `as_nobody` is for a sandbox that root opens, and whose user is another.
+    """
+    try:
+        return _laid_out(view, _Layout(as_nobody))
+    except OSError as error:
+        raise InputError(f"{error.filename} can't be shown in the sandbox: {error.strerror}.") from None
+
+
+def _laid_out(view: View, layout: "_Layout") -> dict[Path, Entry]:
     hidden = {*(Path(os.path.realpath(path)) for path in view.hidden), *_own_source()}
     mounts = [layout.follow(path) for path in view.mounts]
     for prefix in Path("/usr"), Path("/usr/local"), Path(sys.base_prefix), *mounts:
@@ -78,13 +83,21 @@ def lay_out(view: View) -> dict[Path, Entry]:
         layout.show(path, thoroughly=True)
     for path in sorted(layout.masks):
         layout.mask(path)
-    for name, contents in _MADE_UP.items():
-        layout.supply(Path(name), Data(contents))
+    for path, entry in made_up_files(_NOBODY, _NOBODY).items():
+        layout.supply(path, entry)
     for name in "python", "python3":
         layout.supply(OWN / "bin" / name, Link(python.resolve()))
     for path, target in layout.links.items():
         layout.supply(path, Link(target))
     return dict(sorted(layout.entries.items()))
+
+
+def made_up_files(user: int, group: int) -> dict[Path, Data]:
+    return {
+        Path("/etc/passwd"): Data(b"nobody:x:%d:%d:nobody:/tmp:/bin/bash\n" % (user, group)),
+        Path("/etc/group"): Data(b"nogroup:x:%d:\n" % group),
+        Path("/etc/hosts"): Data(b"127.0.0.1 localhost sandbox\n::1 localhost\n"),
+    }
 
 
 def is_shown(path: Path, entries: dict[Path, Entry]) -> bool:
@@ -94,11 +107,11 @@ def is_shown(path: Path, entries: dict[Path, Entry]) -> bool:
 
 
 class _Layout:
-    def __init__(self) -> None:
+    def __init__(self, as_nobody: bool) -> None:
         self.entries: dict[Path, Entry] = {}
         self.links: dict[Path, Path] = {}
         self.masks: set[Path] = set()
-        self._as_root = os.getuid() == 0
+        self._as_nobody = as_nobody
         self._pieces = 0
         self._copied_bytes = 0
 
@@ -121,7 +134,7 @@ class _Layout:
                 self.entries[above] = Empty()
         if not is_shown(path, self.entries):
             self.entries.setdefault(path, Shown())
-        if self._as_root and (thoroughly or self._is_closed(path.stat())):
+        if self._as_nobody and (thoroughly or self._is_closed(path.stat())):
             for closed in self._closed_within(path):
                 self._open_up(closed)
 
@@ -144,7 +157,7 @@ class _Layout:
         """Whether root can use the file and the sandbox's user, who is then not root, can't."""
         needed = stat.S_IROTH | (stat.S_IXOTH if status.st_mode & stat.S_IXUSR else 0)
         ordinary = stat.S_ISDIR(status.st_mode) or stat.S_ISREG(status.st_mode)
-        return self._as_root and ordinary and status.st_mode & needed != needed
+        return self._as_nobody and ordinary and status.st_mode & needed != needed
 
     def _closed_within(self, top: Path) -> Iterator[Path]:
         masks = {str(path) for path in self.masks}

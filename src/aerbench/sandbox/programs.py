@@ -1,4 +1,4 @@
-"""The sandbox's own two programs, compiled once and then kept in the user's cache folder."""
+"""The sandbox's own programs, compiled once and then kept in the user's cache folder."""
 
 import functools
 import hashlib
@@ -30,8 +30,12 @@ _DIGEST_BYTES = hashlib.sha256().digest_size
 
 
 @functools.cache
-def supervisor_program() -> bytes:
-    return _cached("supervisor", FLAGS)
+def supervisor_program(isolation: str) -> bytes:
+    return _cached("supervisor", supervisor_flags(isolation))
+
+
+def supervisor_flags(isolation: str) -> tuple[str, ...]:
+    return (*FLAGS, f'-DISOLATION="{isolation}/isolation.c"')
 
 
 @functools.cache
@@ -61,7 +65,7 @@ def _fingerprint(flags: Sequence[str]) -> str:
     library = None
     with suppress(ValueError, OSError):
         library = os.confstr("CS_GNU_LIBC_VERSION")
-    sources = [path.read_bytes() for path in sorted(SOURCES.glob("*.c"))]
+    sources = [path.read_bytes() for path in sorted(SOURCES.rglob("*.c"))]
     return hashlib.sha256(repr((sources, flags, os.uname().machine, library)).encode()).hexdigest()[:32]
 
 

@@ -11,8 +11,6 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
-#define NOBODY 65534
-
 #if defined(__x86_64__)
 #define OWN_ARCH AUDIT_ARCH_X86_64
 #elif defined(__aarch64__)
@@ -35,9 +33,8 @@ enum { IO_URING_SETUP = 425, SETXATTRAT = 463 }; /* the same everywhere, and mis
 #define ABSENT(call) UNLESS(call, 1), FAIL(ENOSYS)
 #define UNSUPPORTED(call) UNLESS(call, 1), FAIL(EOPNOTSUPP)
 #define REFUSE_FIRST(call, value) UNLESS(call, 4), LOAD(args[0]), UNLESS(value, 1), FAIL(EPERM), ALLOW
-#define AGREE_SECOND(call, value) UNLESS(call, 4), LOAD(args[1]), UNLESS(value, 1), FAIL(0), ALLOW
 
-static struct sock_filter rules[] = {
+static struct sock_filter shared_rules[] = {
     /* Under another architecture's numbers no rule below would match. */
     LOAD(arch), BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, OWN_ARCH, 1, 0), FAIL(ENOSYS),
     LOAD(nr), BPF_JUMP(BPF_JMP | BPF_JGE | BPF_K, X32_CALLS, 0, 1), FAIL(ENOSYS),
@@ -45,16 +42,7 @@ static struct sock_filter rules[] = {
     ABSENT(SYS_shmget), ABSENT(SYS_semget), ABSENT(SYS_msgget), ABSENT(SYS_mq_open), ABSENT(SYS_memfd_create),
     ABSENT(SYS_add_key), ABSENT(SYS_request_key), ABSENT(SYS_keyctl),
     UNSUPPORTED(SYS_setxattr), UNSUPPORTED(SYS_lsetxattr), UNSUPPORTED(SYS_fsetxattr), ABSENT(SETXATTRAT),
-    /* A network namespace doesn't hold vsock, and io_uring makes sockets without this call. */
-    REFUSE_FIRST(SYS_socket, AF_VSOCK), ABSENT(IO_URING_SETUP),
-    /* Make starts each command by becoming the user that it already is, which fails where no user is mapped. */
-    AGREE_SECOND(SYS_setresuid, NOBODY), AGREE_SECOND(SYS_setresgid, NOBODY),
-    /* Programs are the supervisor's own user, and could otherwise starve it or set what it passes on. */
-    REFUSE_FIRST(SYS_prlimit64, 1), REFUSE_FIRST(SYS_sched_setaffinity, 1), ABSENT(SYS_ioprio_set),
-    REFUSE_FIRST(SYS_sched_setscheduler, 1), REFUSE_FIRST(SYS_sched_setattr, 1),
-    REFUSE_FIRST(SYS_sched_setparam, 1),
-    UNLESS(SYS_setpriority, 5),
-    LOAD(args[0]), UNLESS(PRIO_PROCESS, 2), LOAD(args[1]), UNLESS(1, 1), FAIL(EPERM),
+    ABSENT(IO_URING_SETUP), /* it makes calls that no filter sees */
     ALLOW,
 };
 
@@ -81,13 +69,17 @@ static void forget_inheritance(void) {
     setrlimit(RLIMIT_STACK, &stack);
 }
 
-static void drop_privileges(void) {
-    if (getuid() == 0) /* root is exempt from the process limit, and owns the device files */
-        must(setgroups(0, NULL) == 0 && setgid(NOBODY) == 0 && setuid(NOBODY) == 0, "become user 65534");
-    /* Processes are counted for each user namespace, and one that maps no user can have no children. */
-    must(unshare(CLONE_NEWUSER) == 0, "make a user namespace");
+static int filter_calls(struct sock_filter *rules, size_t count, unsigned flags) {
+    struct sock_fprog filter = {count, rules};
+    int result = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW | flags, &filter);
+    must(result >= 0, "filter system calls");
+    return result;
+}
+
+/* Only a privileged process can empty its bounding set, which without new privileges gives it nothing. */
+static void drop_capabilities(void) {
     for (int capability = 0; prctl(PR_CAPBSET_READ, capability, 0, 0, 0) >= 0; capability++)
-        must(prctl(PR_CAPBSET_DROP, capability, 0, 0, 0) == 0, "drop a capability");
+        prctl(PR_CAPBSET_DROP, capability, 0, 0, 0);
     struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3, 0};
     struct __user_cap_data_struct none[2] = {{0, 0, 0}, {0, 0, 0}};
     must(syscall(SYS_capset, &header, none) == 0, "drop its capabilities");
@@ -96,11 +88,9 @@ static void drop_privileges(void) {
 }
 
 static void confine(uint64_t file_bytes) {
-    drop_privileges();
+    drop_capabilities();
     limit(RLIMIT_FSIZE, file_bytes);
     limit(RLIMIT_NOFILE, 4096);
     limit(RLIMIT_CORE, 1); /* too small for a file; unlike 0, it also stops a dump to the host's handler */
-    struct sock_fprog filter = {COUNT(rules), rules};
-    must(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW, &filter) == 0,
-         "filter system calls");
+    filter_calls(shared_rules, COUNT(shared_rules), 0);
 }

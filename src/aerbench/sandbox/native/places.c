@@ -1,21 +1,14 @@
-/* The writable places: folders of one tmpfs, so that one limit covers them all. Part of supervisor.c. */
-#include <dirent.h>
+/* The writable places, which are folders of the sandbox's disk. Part of supervisor.c. */
 #include <limits.h>
-#include <sched.h>
-#include <sys/mount.h>
-#include <sys/stat.h>
-
-#define DISK "/aer/disk"
-#define DISK_FLAGS (MS_NOSUID | MS_NODEV | MS_NOATIME)
 
 static struct place {
-    const char *path, *on_disk;
+    const char *path, *name;
     mode_t mode;
     int descriptor;
 } places[] = {
-    {"/workspace", DISK "/workspace", 0755, -1},
-    {"/tmp", DISK "/tmp", 01777, -1},
-    {"/dev/shm", DISK "/shm", 01777, -1},
+    {"/workspace", "workspace", 0755, -1},
+    {"/tmp", "tmp", 01777, -1},
+    {"/dev/shm", "shm", 01777, -1},
 };
 
 static bool is_dots(const char *name) { return !strcmp(name, ".") || !strcmp(name, ".."); }
@@ -26,56 +19,10 @@ static int open_folder(int parent, const char *name) {
     return folder;
 }
 
-static int mount_disk(const char *options) {
-    must(unshare(CLONE_NEWNS) == 0, "make a mount namespace");
-    must(mount("tmpfs", DISK, "tmpfs", DISK_FLAGS, options) == 0, "mount the workspace");
-    must(mkdir(DISK "/fixed", 0755) == 0, "make a folder");
+static void make_places(int disk) {
+    must(mkdirat(disk, "fixed", 0755) == 0, "make a folder");
     for (size_t i = 0; i < COUNT(places); i++) {
-        const char *path = places[i].on_disk;
-        must(mkdir(path, 0) == 0 && chmod(path, places[i].mode) == 0, "make a folder");
-        if (getuid() == 0) must(chown(path, NOBODY, NOBODY) == 0, "give the workspace to user 65534");
+        const char *name = places[i].name;
+        must(mkdirat(disk, name, 0) == 0 && fchmodat(disk, name, places[i].mode, 0) == 0, "make a folder");
     }
-    return open_folder(AT_FDCWD, DISK);
-}
-
-/* A mount point can't be removed or renamed, even by the owner of its folder. */
-static void pin(int from, const char *name, const char *place) {
-    char source[32], target[PATH_MAX];
-    struct stat status;
-    int entry = openat(from, name, O_PATH | O_NOFOLLOW); /* by descriptor, since it may be a link */
-    must(entry >= 0 && fstat(entry, &status) == 0, "find a fixed file");
-    snprintf(source, sizeof source, "/proc/self/fd/%d", entry);
-    snprintf(target, sizeof target, "%s/%s", place, name);
-    int made = S_ISDIR(status.st_mode) ? mkdir(target, 0755) : mknod(target, S_IFREG | 0644, 0);
-    must(made == 0 && mount(source, target, NULL, MS_BIND | MS_REC, NULL) == 0, "mount a fixed file");
-    close(entry);
-}
-
-static void pin_all(int from, const char *place) {
-    DIR *listing = fdopendir(from);
-    must(listing != NULL, "list a folder");
-    for (struct dirent *entry; (entry = readdir(listing));)
-        if (!is_dots(entry->d_name)) pin(from, entry->d_name, place);
-    closedir(listing);
-}
-
-static void make_read_only(const char *path, unsigned long flags) {
-    must(mount(NULL, path, NULL, MS_REMOUNT | MS_BIND | MS_RDONLY | flags, NULL) == 0, "protect a folder");
-}
-
-static void mount_places(void) {
-    make_read_only("/dev/pts", MS_NOSUID | MS_NOEXEC); /* bubblewrap's way would also disable the terminals */
-    for (size_t i = 0; i < COUNT(places); i++) {
-        struct place *place = &places[i];
-        int covered = open_folder(AT_FDCWD, place->path); /* holds the view's mounts, such as /tmp/agent */
-        must(mount(place->on_disk, place->path, NULL, MS_BIND, NULL) == 0, "mount a writable folder");
-        pin_all(covered, place->path);
-        place->descriptor = open_folder(AT_FDCWD, place->path);
-    }
-    /* A bind mount is read-only if its source is. */
-    const char *fixed = DISK "/fixed";
-    must(mount(fixed, fixed, NULL, MS_BIND, NULL) == 0, "mount the fixed files");
-    make_read_only(fixed, DISK_FLAGS);
-    pin_all(open_folder(AT_FDCWD, fixed), places[0].path);
-    must(umount2(DISK, MNT_DETACH) == 0 && chdir(places[0].path) == 0, "enter the workspace");
 }

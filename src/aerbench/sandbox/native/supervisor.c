@@ -1,10 +1,10 @@
-/* Process 1 of a sandbox: starts commands, keeps their output, and ends them at their limits.
+/* The parent of a sandbox's processes: starts commands, keeps their output, and ends them at their limits.
  *
  * usage: supervisor MEMORY PROCESSES FILE_BYTES OUTPUT_BYTES DISK_OPTIONS PORT
  *
  * Descriptor 0 carries commands. Descriptor 1 carries one-byte questions, which are answered even while a
- * command runs. channel.py is the other end of both. When either closes this process ends, and the kernel
- * then ends every other process of the sandbox.
+ * command runs. channel.py is the other end of both. When either closes this process ends, and every other
+ * process of the sandbox with it. ISOLATION names the file that says how they are kept in.
  */
 #define _GNU_SOURCE
 #include <errno.h>
@@ -25,6 +25,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#define UNUSED __attribute__((unused))
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
 static void must(bool done, const char *what) {
@@ -32,6 +33,20 @@ static void must(bool done, const char *what) {
     dprintf(2, "supervisor: can't %s: %s\n", what, strerror(errno));
     _exit(1);
 }
+
+struct launch;
+
+/* What each kind of isolation defines. */
+static int make_disk(const char *options);
+static int open_door(void);
+static int open_port(uint16_t port);
+static void isolate(void); /* after it, kill(-1) reaches the sandbox's processes and no others */
+static pid_t spawn(const struct launch *launch, int input);
+static bool is_inside(pid_t pid);
+static bool is_pinned(int folder, const char *name);
+static bool disk_overflows(void);
+static bool answer_call(const struct pollfd *caller); /* false once no process can call there */
+static bool follow(pid_t pid, int status);            /* true for a stop that it has dealt with */
 
 #include "confine.c"
 #include "output.c"
@@ -42,9 +57,11 @@ static void must(bool done, const char *what) {
 
 #define WATCH_SECONDS 0.05
 
-/* Past OUT and ERR come the pipes of finished commands that background processes still hold. */
+/* Past OUT and ERR come the pipes of finished commands that background processes still hold, and
+ * the descriptors on which their system calls arrive. */
 enum { COMMANDS, QUESTIONS, CHILDREN, OUT, ERR, LEFTOVERS };
-static struct pollfd watched[1024];
+static struct pollfd watched[2048];
+static bool carries_calls[COUNT(watched)];
 static size_t watched_count = LEFTOVERS;
 
 static struct { uint64_t memory, processes, file_bytes; } limits;
@@ -65,12 +82,22 @@ static double now(void) {
     return time.tv_sec + time.tv_nsec / 1e9;
 }
 
+static void watch(int descriptor, bool calls) {
+    if (watched_count == COUNT(watched)) {
+        close(descriptor);
+        return;
+    }
+    carries_calls[watched_count] = calls;
+    watched[watched_count++] = (struct pollfd){descriptor, POLLIN, 0};
+}
+
 static void reap(int flags) {
     int status;
     pid_t pid;
     while ((pid = waitpid(-1, &status, flags | __WALL)) > 0) {
+        if (follow(pid, status)) continue;
         if (WIFSTOPPED(status)) { /* it asked its parent to trace it */
-            long pending = WSTOPSIG(status) == SIGTRAP ? 0 : WSTOPSIG(status);
+            long pending = (WSTOPSIG(status) & 0x7f) == SIGTRAP ? 0 : WSTOPSIG(status);
             ptrace(PTRACE_DETACH, pid, NULL, (void *)pending);
         } else if (pid == command.pid) {
             command.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
@@ -89,18 +116,20 @@ static void end_all(int reason) {
 
 static double cpu_so_far(void) { return measure(populated).cpu_seconds; }
 
+static void take_streams(int input) {
+    dup2(input, 0);
+    dup2(command.write_ends[0], 1);
+    dup2(command.write_ends[1], 2);
+}
+
 /* May share the supervisor's memory, so it changes none. */
-static _Noreturn void become(const struct launch *launch, int input) {
+static _Noreturn void become(const struct launch *launch) {
     char **argv = launch->argv;
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
     setsid();
-    dup2(input, 0);
-    dup2(command.write_ends[0], 1);
-    dup2(command.write_ends[1], 2);
     limit(RLIMIT_DATA, limits.memory);
-    limit(RLIMIT_NPROC, limits.processes + 1); /* the supervisor is counted too */
     if (!*launch->folder || chdir(launch->folder) == 0) execvpe(argv[0], argv, launch->environment);
     int status = errno == ENOENT ? 127 : 126;
     char message[512];
@@ -108,17 +137,12 @@ static _Noreturn void become(const struct launch *launch, int input) {
     _exit(write(2, message, size) < 0 ? 126 : status);
 }
 
-static __attribute__((noinline)) pid_t spawn(const struct launch *launch, int input) {
-    /* Another process could stop the child before its exec, and vfork would then never return. */
-    pid_t pid = populated ? fork() : vfork();
-    if (pid == 0) become(launch, input);
-    return pid;
-}
+#include ISOLATION
 
 /* A file with no name, since a pipe would have to be fed. Descriptor 0 is /dev/null. */
 static int input_of(const char *data, size_t size) {
     if (!size) return 0;
-    int file = open("/tmp", O_TMPFILE | O_RDWR | O_CLOEXEC, 0444);
+    int file = openat(places[1].descriptor, ".", O_TMPFILE | O_RDWR | O_CLOEXEC, 0444);
     must(file >= 0 && pwrite(file, data, size, 0) == (ssize_t)size, "keep a command's input");
     return file;
 }
@@ -126,7 +150,7 @@ static int input_of(const char *data, size_t size) {
 static void start(void) {
     struct order order;
     struct launch launch = receive_order(watched[COMMANDS].fd, &order);
-    if (*launch.folder) mkdir(launch.folder, 0755);
+    if (*launch.folder) mkdirat(places[0].descriptor, launch.folder, 0755);
     int input = input_of(launch.input, order.input_size);
     for (int i = 0; i < 2; i++) {
         int ends[2];
@@ -157,10 +181,8 @@ static void finish(void) {
         struct pollfd *stream = &watched[OUT + i];
         keep_waiting_output(&outputs[i], stream->fd);
         close(command.write_ends[i]);
-        if (populated && watched_count < COUNT(watched))
-            watched[watched_count++] = (struct pollfd){stream->fd, POLLIN, 0};
-        else
-            close(stream->fd);
+        if (populated && watched_count < COUNT(watched) / 2) watch(stream->fd, false);
+        else close(stream->fd);
         stream->fd = -1;
     }
     struct report report = {command.status, command.stopped, seconds, {outputs[0].total, outputs[1].total}};
@@ -188,6 +210,8 @@ static void enforce_limits(void) {
         end_all(STOPPED_CPU);
     else if (usage.resident_bytes > limits.memory && held_bytes() > limits.memory)
         end_all(STOPPED_MEMORY);
+    else if (disk_overflows())
+        end_all(STOPPED_DISK);
     next_watch = now() + WATCH_SECONDS;
 }
 
@@ -200,9 +224,10 @@ static int milliseconds_to_wait(void) {
 static void serve(void) {
     if (poll(watched, watched_count, milliseconds_to_wait()) < 0) return;
     for (size_t i = watched_count; i-- > LEFTOVERS;)
-        if (watched[i].revents && !discard_output(watched[i].fd)) {
+        if (watched[i].revents && !(carries_calls[i] ? answer_call(&watched[i]) : discard_output(watched[i].fd))) {
             close(watched[i].fd);
             watched[i] = watched[--watched_count];
+            carries_calls[i] = carries_calls[watched_count];
         }
     for (int i = 0; i < 2; i++)
         if (watched[OUT + i].revents) keep_output(&outputs[i], watched[OUT + i].fd);
@@ -237,13 +262,12 @@ int main(int argc, char **argv) {
     limits.file_bytes = strtoull(argv[3], NULL, 10);
     for (int i = 0; i < 2; i++) outputs[i] = new_output(strtoull(argv[4], NULL, 10));
     forget_inheritance();
-    int disk = mount_disk(argv[5]);
+    int disk = make_disk(argv[5]);
     take_descriptors();
 
     /* The driver fills in the fixed files, and then asks its first question. */
     hand_over(watched[QUESTIONS].fd, disk, open_door(), open_port(atoi(argv[6])));
     must(poll(&watched[QUESTIONS], 1, -1) == 1, "wait for the driver");
-    mount_places();
-    confine(limits.file_bytes);
+    isolate();
     for (;;) serve();
 }

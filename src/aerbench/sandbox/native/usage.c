@@ -1,4 +1,4 @@
-/* CPU time and memory of all the sandbox's processes, from its own /proc. Part of supervisor.c. */
+/* CPU time and memory of all the sandbox's processes, from /proc. Part of supervisor.c. */
 
 struct usage {
     double cpu_seconds;
@@ -7,7 +7,7 @@ struct usage {
 
 struct process {
     int live_thread; /* a process shows no memory under its own number once its first thread has ended */
-    uint64_t ticks, pages;
+    uint64_t ticks, pages, threads;
 };
 
 static bool read_proc(int pid, const char *file, char *text, size_t size) {
@@ -41,7 +41,7 @@ static bool read_process(int pid, struct process *process) {
     uint64_t field[25] = {0}; /* numbered as in proc(5) */
     at += 3;
     for (size_t i = 4; i < COUNT(field); i++) field[i] = strtoull(at, &at, 10);
-    *process = (struct process){pid, field[14] + field[15] + field[16] + field[17], field[24]};
+    *process = (struct process){pid, field[14] + field[15] + field[16] + field[17], field[24], field[20]};
     int thread = state == 'Z' && field[20] > 1 ? last_thread(pid) : pid;
     return thread == pid || read_process(thread, process);
 }
@@ -49,7 +49,7 @@ static bool read_process(int pid, struct process *process) {
 static bool next_process(DIR *listing, struct process *process) {
     for (struct dirent *entry; (entry = readdir(listing));) {
         int pid = atoi(entry->d_name);
-        if (pid > 1 && read_process(pid, process)) return true;
+        if (pid > 0 && is_inside(pid) && read_process(pid, process)) return true;
     }
     return false;
 }

@@ -56,7 +56,7 @@ static void wipe(int top, mode_t mode) {
     DIR *listing = fdopendir(open_folder(top, "."));
     must(listing != NULL, "list a folder");
     for (struct dirent *entry; (entry = readdir(listing));)
-        if (!is_dots(entry->d_name)) remove_entry(&wiping, entry->d_name);
+        if (!is_dots(entry->d_name) && !is_pinned(top, entry->d_name)) remove_entry(&wiping, entry->d_name);
     closedir(listing);
     char name[32];
     for (unsigned long next = 0; next < wiping.moved; next++) remove_entry(&wiping, numbered(name, next));

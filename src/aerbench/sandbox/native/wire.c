@@ -4,7 +4,7 @@
 #include <sys/un.h>
 
 enum { CPU = 'c', STOP = 's', TIME_UP = 't', WIPE = 'w' };
-enum { NOT_STOPPED, STOPPED_TIME, STOPPED_CPU, STOPPED_MEMORY };
+enum { NOT_STOPPED, STOPPED_TIME, STOPPED_CPU, STOPPED_MEMORY, STOPPED_DISK };
 
 /* Followed by `size` bytes of words, each ended by a NUL: `count` arguments, a folder and the variables. Then
  * comes the standard input. Negative CPU seconds mean no limit. */
@@ -75,26 +75,6 @@ static void send_report(int socket, struct report *report, const struct output *
     struct iovec parts[1 + 2 * OUTPUT_PARTS] = {{report, sizeof *report}};
     for (int i = 0; i < 2; i++) kept_output(&outputs[i], parts + 1 + i * OUTPUT_PARTS);
     send_parts(socket, parts, COUNT(parts));
-}
-
-/* An abstract address belongs to the sandbox's own network, and has no file that a program could remove. */
-static int open_door(void) {
-    struct sockaddr_un address = {AF_UNIX, "\0" DOOR_ADDRESS};
-    socklen_t size = offsetof(struct sockaddr_un, sun_path) + sizeof DOOR_ADDRESS;
-    int door = socket(AF_UNIX, SOCK_STREAM, 0);
-    must(bind(door, (struct sockaddr *)&address, size) == 0 && listen(door, 512) == 0, "open the door");
-    return door;
-}
-
-/* A socket stays in the network where it was made, whoever holds it. Port 0 leaves it unbound. */
-static int open_port(uint16_t port) {
-    struct sockaddr_in address = {AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}, {0}};
-    int listener = socket(AF_INET, SOCK_STREAM, 0);
-    must(listener >= 0, "make a socket");
-    if (port)
-        must(bind(listener, (struct sockaddr *)&address, sizeof address) == 0 && listen(listener, 512) == 0,
-             "open the port");
-    return listener;
 }
 
 static void hand_over(int socket, int disk, int door, int port) {

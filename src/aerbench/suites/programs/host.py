@@ -9,12 +9,18 @@ from functools import cache
 from pathlib import Path
 
 from aerbench.core.sandbox import View
-from aerbench.sandbox.bubblewrap import PATH
+from aerbench.sandbox import require_bubblewrap
+from aerbench.sandbox.launching import PATH
 from aerbench.sandbox.toolkits import PROGRAM_FOLDERS
 
 _LIBRARY_FOLDERS = ("/usr/lib*", "/usr/lib/*-linux-*", "/usr/local/lib*", "/usr/local/lib/*-linux-*")
 _MANY_IN_ONE = ("busybox", "toybox")
 """Each holds dozens of the usual tools."""
+
+
+def require_sealing() -> None:
+    """A program that could read itself would hand its own bytes to whoever runs it."""
+    require_bubblewrap("The forge, like the suite `programs`,")
 
 
 def installed(name: str) -> list[Path]:
@@ -53,6 +59,7 @@ def search_path() -> str:
 
 def with_compilers(view: View) -> View:
     """`PATH` in the view's environment goes before the usual one."""
+    require_sealing()
     path = ":".join(filter(None, [view.environment.get("PATH"), search_path()]))
     return replace(
         view, mounts=(*view.mounts, *rust_folders()), environment={**view.environment, "PATH": path}

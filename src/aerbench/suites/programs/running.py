@@ -13,7 +13,7 @@ from aerbench.sandbox.lanes import Lanes
 from aerbench.suites.programs import limits
 from aerbench.suites.programs.cases import Outcome, Reply, Test
 from aerbench.suites.programs.halves import INSTALLED, Stage
-from aerbench.suites.programs.host import without
+from aerbench.suites.programs.host import require_sealing, without
 
 EXECUTABLE = "executable"
 FOLDER = "aer-run"
@@ -39,6 +39,7 @@ class Runner:
         self, files: Files, stage: Stage, hidden: tuple[Path, ...] = (), tripwire: Handler | None = None
     ) -> None:
         """`files` hold the executable. With a `tripwire` it is a submission, and otherwise it can't be read."""
+        require_sealing()
         fixed = {
             name: data for name, data in files.items() if name.partition("/")[0] not in (INSTALLED, FOLDER)
         }

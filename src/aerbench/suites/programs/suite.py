@@ -24,7 +24,7 @@ from aerbench.suites.programs.cases import case_name
 from aerbench.suites.programs.check import check
 from aerbench.suites.programs.grading import grade, passes_of, reward
 from aerbench.suites.programs.halves import BUDGET, GOLD, PREFIX, SETTINGS, SUITE, Stage, part_of, tests_of
-from aerbench.suites.programs.host import with_compilers, without
+from aerbench.suites.programs.host import require_sealing, with_compilers, without
 from aerbench.suites.programs.running import Runner
 from aerbench.suites.programs.submission import Submission
 from aerbench.suites.programs.target import Target
@@ -37,6 +37,7 @@ class Programs:
     levels: Sequence[int] = (SETTINGS.level,)
 
     def settled(self, settings: Settings) -> Settings:
+        require_sealing()
         source = settings.option("forged")
         if not source:
             raise InputError(
@@ -58,6 +59,7 @@ class Programs:
         return replace(task, card=replace(task.card, id=task_id(SUITE, settings, key)))
 
     def require(self, conditions: Conditions) -> None:
+        require_sealing()
         for name, words in conditions.unusual().items():
             if name != "check":
                 raise InputError(
