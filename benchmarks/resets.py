@@ -24,7 +24,7 @@ def main(count):
         with TaskStream(suite, ahead=count, **options) as stream:
             rows = list(stream.rows(count, group=GROUP))
             for row in rows:
-                stream.task(row)
+                stream.job(row)
             environment, resets, commands = stream.environment(), [], []
             for row in rows:
                 resets.append(milliseconds(environment.reset, **row))

@@ -1,6 +1,8 @@
 """The public functions, the examples and the example plug-in."""
 
 import os
+import re
+import subprocess
 import sys
 from importlib.metadata import EntryPoint
 
@@ -71,3 +73,42 @@ def test_a_broken_plug_in_is_named_and_harms_no_other_suite(monkeypatch, targets
     assert (list(suites), suites["sim"]) == (["sim", "mine"], SUITES["sim"])
     with pytest.raises(InputError, match=message):
         suites["mine"]
+
+
+def test_nothing_needs_an_extra_but_what_names_it(tmp_path):
+    script = """
+import sys
+sys.modules.update(dict.fromkeys(["dask", "distributed", "inspect_ai", "mcp", "pyarrow", "verifiers"]))
+import aerbench, aerbench.plugin, aerbench.rl
+from aerbench.cli import main
+
+for name in aerbench.__all__:
+    getattr(aerbench, name)
+open("a.eval", "w")
+sys.stderr = sys.stdout
+for line in sys.argv[1:]:
+    sys.argv = ["aer", *line.split()]
+    try:
+        main()
+    except SystemExit as ending:
+        print("status", ending.code or 0)
+import aerbench_taskset
+"""
+    lines = {
+        "run syn-ledger --agent nothing --out run": None,
+        "export run --out lines": None,
+        "export run --out columns --format parquet": "parquet",
+        "mcp sim --out served": "mcp",
+        "stats a.eval": "inspect",
+        "run sim --agent nothing --out far --cluster 127.0.0.1:1": "cluster",
+    }
+    done = subprocess.run(
+        [sys.executable, "-c", script, *lines], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert re.findall(r"^status (\d)", done.stdout, re.M) == [
+        "2" if extra else "0" for extra in lines.values()
+    ]
+    assert re.findall(r"pip install '\.\[(\w+)\]'", done.stdout) == [
+        *filter(None, lines.values()),
+        "verifiers",
+    ]

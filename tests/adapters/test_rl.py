@@ -33,7 +33,7 @@ def folder(tmp_path_factory):
 
 
 def answer(environment, stream, row):
-    truth = stream.task(row).solution["answer.txt"].decode()
+    truth = stream.job(row).task.solution["answer.txt"].decode()
     environment.bash(f"mkdir submission; echo {truth} > submission/answer.txt")
 
 
@@ -47,8 +47,8 @@ def test_an_instance_is_reused_and_the_row_decides_the_task(questions):
     environment = questions.environment()
     brief = environment.reset(**first, another_column=1)
     answer(environment, questions, first)
-    assert environment.scores == {}
-    assert environment.get_reward() == environment.get_reward() == environment.scores["correct"] == 1
+    assert environment.episode is None
+    assert environment.scores["correct"] == environment.get_reward() == environment.get_reward() == 1
     assert "over" in environment.bash("ls")
 
     assert environment.reset(**second) != brief
@@ -103,7 +103,7 @@ def test_the_clock_runs_only_during_calls(folder):
     with TaskStream(folder, budget=BudgetChange(seconds=30), ahead=0) as stream:
         environment = stream.environment()
         environment.reset(**next(stream.rows()))
-        meter = environment._guest._sitting.session.meter
+        meter = environment._seated()._sitting.session.meter
         environment.bash("sleep 0.05")
         before = meter.seconds
         time.sleep(0.01)
@@ -156,13 +156,13 @@ def test_tasks_are_made_ahead_and_few_are_held():
         held = stream._preparer._tasks
         some = list(stream.rows(30))
         wait_until(lambda: len(held) == 2 and all(future.done() for future in held.values()))
-        assert [stream.task(row).card.id for row in some] == [row["task"] for row in some]
+        assert [stream.job(row).task.card.id for row in some] == [row["task"] for row in some]
         assert len(held) <= 12
 
         (process,) = stream._preparer._processes
         os.kill(process.pid, signal.SIGKILL)
         process.wait()
-        assert stream.task(some[0]).card.id == some[0]["task"]
+        assert stream.job(some[0]).task.card.id == some[0]["task"]
     assert all(process.returncode is not None for process in stream._preparer._processes)
 
 

@@ -3,6 +3,7 @@
 import fcntl
 import shutil
 import tempfile
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -41,11 +42,14 @@ class Guestbook:
         self._next_trials: dict[str, int] = {}
         self._arms: set[Arm] = set()
 
-    def seat(self, task: Task, arm: Arm, place: int, *, is_timed: bool) -> Guest:
-        job, run = Job(task, arm, 0, place, self._hidden), self._run
+    def seat(self, job: Job, *, is_timed: bool) -> Guest:
+        """As the first trial of its task that nobody has begun."""
+        job, task, arm, run = replace(job, hidden=self._hidden), job.task, job.arm, self._run
         if not run:
             work = Path(tempfile.mkdtemp(dir=self._scratch.name))
-            return Guest(job, work, lambda _: shutil.rmtree(work), is_timed=is_timed)
+            guest = Guest(job, work, lambda _: shutil.rmtree(work), is_timed=is_timed)
+            weakref.finalize(guest, shutil.rmtree, work, ignore_errors=True)
+            return guest
         if arm not in self._arms:
             self._enrol(run, arm, task)
         job, work = self._claim(run, job)
@@ -89,7 +93,6 @@ class Guestbook:
         self._arms.add(arm)
 
     def _claim(self, run: RunFolder, job: Job) -> tuple[Job, Path]:
-        """The first trial that nobody has begun. Making its folder is what takes it."""
         if len(self._next_trials) > _REMEMBERED_TASKS:
             self._next_trials.clear()
         first = job.id
@@ -123,6 +126,7 @@ def _opened(out: Path) -> RunFolder:
 
 
 def _takes(run: RunFolder, episode: str) -> bool:
+    """Only one thread of one process can make the mark. It stays until the episode is published."""
     mark = run.private / "begun" / episode
     mark.parent.mkdir(exist_ok=True)
     with suppress(FileExistsError):

@@ -1,5 +1,6 @@
 """The environment in the shape that TRL's trainers take."""
 
+from concurrent.futures import Future
 from typing import Any
 
 from aerbench.adapters.guest import Guest, named_figures
@@ -21,15 +22,20 @@ class Environment:
 
     def __init__(self, stream: TaskStream) -> None:
         self._stream = stream
-        self._guest: Guest | None = None
+        self._guest: Future[Guest] | None = None
 
     def reset(self, **row: Any) -> str:
-        """Drops any earlier rollout, begins one on the row's task, and returns its brief."""
-        earlier, self._guest = self._guest, None
+        """Drops any earlier rollout, begins one on the row's task, and returns its brief.
+
+        The workspace opens while the model reads the brief.
+        """
+        stream, earlier, self._guest = self._stream, self._guest, None
         if earlier:
-            earlier.close()
-        self._guest = self._stream.seat(self._stream.task(row), int(row["index"]), "rl")
-        return self._guest.brief
+            stream.background.submit(lambda: earlier.result().close())
+        job = stream.job(row)
+        brief = job.brief(0)
+        self._guest = stream.background.submit(stream.seat, job, "rl")
+        return brief
 
     def bash(self, command: str) -> str:
         """Runs a shell command in the workspace, and returns its exit status and output.
@@ -50,14 +56,17 @@ class Environment:
     @property
     def episode(self) -> Episode | None:
         """The rollout's outcome, costs and scores, once it has ended."""
-        return self._guest.episode if self._guest else None
+        return self._seated().episode if self._guest else None
 
     @property
     def scores(self) -> dict[str, float]:
-        """The vector beside the reward: named scores, measures and costs. Empty until the rollout has ended."""
-        return named_figures(self.episode) if self.episode else {}
+        """The vector beside the reward: named scores, measures and costs.
+
+        Reading it ends the rollout too, since TRL calls other reward functions before `get_reward`.
+        """
+        return named_figures(self._seated().grade()[0]) if self._guest else {}
 
     def _seated(self) -> Guest:
         if self._guest is None:
             raise InputError("the environment has no task. Call `reset(**row)` first.")
-        return self._guest
+        return self._guest.result()

@@ -4,6 +4,8 @@ import math
 import os
 import weakref
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from itertools import count as counting
@@ -21,7 +23,6 @@ from aerbench.core.errors import InputError
 from aerbench.core.keys import Key, fresh_secret
 from aerbench.core.machine import cores
 from aerbench.core.model import ModelSpec
-from aerbench.core.task import Task
 from aerbench.lab.arms import guest_arm
 from aerbench.lab.job import Job
 from aerbench.lab.study import GuestKind
@@ -84,7 +85,11 @@ class Stream:
         """Of the rows that were asked for, past which nothing is prepared."""
         self._preparer = Preparer(jobs or cores(), room=4 * (ahead + 1))
         self._guests: weakref.WeakSet[Guest] = weakref.WeakSet()
-        self._close = weakref.finalize(self, _close, self._preparer, self._guests, self._book)
+        self.background = ThreadPoolExecutor(cores())
+        """For opening and closing sandboxes while the caller goes on."""
+        self._close = weakref.finalize(
+            self, _close, self.background, self._preparer, self._guests, self._book
+        )
 
     def rows(
         self,
@@ -124,7 +129,8 @@ class Stream:
     def is_endless(self) -> bool:
         return self._sequence.is_endless
 
-    def task(self, row: Row) -> Task:
+    def job(self, row: Row) -> Job:
+        """Waits for the row's task, if it isn't ready, and has the next ones prepared."""
         if missing := [name for name in ("task", "split", "index", "level") if row.get(name) is None]:
             raise InputError(f"the row has no `{missing[0]}`. Make the trainer's dataset of `stream.rows()`.")
         split, index, level = row["split"], int(row["index"]), int(row["level"])
@@ -133,19 +139,16 @@ class Stream:
             raise InputError(f"the row of task {row['task']} is from another stream. {_SHARE_A_SECRET}")
         self._preparer.prepare([origin])
         self._prepare(split, index + 1, None if level == self._level(split, index) else level)
-        return self._preparer.take(origin)
-
-    def job(self, task: Task) -> Job:
-        return Job(task, self._arm)
+        return Job(self._preparer.take(origin), self._arm, place=index)
 
     def write_table(self) -> None:
         self._book.write_table()
 
-    def seat(self, task: Task, place: int, kind: GuestKind, model: str | None = None) -> Guest:
+    def seat(self, job: Job, kind: GuestKind, model: str | None = None) -> Guest:
         """Only Inspect is timed between calls: in training, that time is the trainer's and not the agent's."""
         name = f"{kind} {model}" if model else kind
         arm = replace(self._arm, name=name, guest=kind, model=ModelSpec(model) if model else None)
-        guest = self._book.seat(task, arm, place, is_timed=kind == "inspect")
+        guest = self._book.seat(replace(job, arm=arm, passed=job.surfaces), is_timed=kind == "inspect")
         self._guests.add(guest)
         return guest
 
@@ -185,7 +188,12 @@ def _schedule(level: int | Mapping[int, int]) -> Mapping[int, int]:
     return levels
 
 
-def _close(preparer: Preparer, guests: "weakref.WeakSet[Guest]", book: Guestbook) -> None:
+def _close(
+    background: ThreadPoolExecutor, preparer: Preparer, guests: "weakref.WeakSet[Guest]", book: Guestbook
+) -> None:
+    # One of its own threads may drop the last reference to the stream, and can't wait for itself.
+    with suppress(RuntimeError):
+        background.shutdown()
     preparer.close()
     for guest in list(guests):
         guest.close()

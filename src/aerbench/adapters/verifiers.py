@@ -106,8 +106,8 @@ class AerbenchHarness(vf.Harness[vf.HarnessConfig]):
         data: AerbenchData,
     ) -> vf.ProgramResult:
         stream = _stream(data.source, data.settings)
-        task = await asyncio.to_thread(stream.task, data.row)
-        guest = await asyncio.to_thread(stream.seat, task, data.row["index"], "verifiers", ctx.model)
+        job = await asyncio.to_thread(stream.job, data.row)
+        guest = await asyncio.to_thread(stream.seat, job, "verifiers", ctx.model)
         _GUESTS[trace.id] = guest
         try:
             async with AsyncOpenAI(base_url=endpoint, api_key=secret, timeout=None) as client:

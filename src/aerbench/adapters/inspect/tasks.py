@@ -20,7 +20,8 @@ from aerbench.adapters.settings import stream_of
 from aerbench.adapters.stream import Stream
 from aerbench.core.task import Card
 from aerbench.core.task import Task as OwnTask
-from aerbench.lab.study import require_count
+from aerbench.lab.job import Job
+from aerbench.lab.study import Arm, require_count
 from aerbench.suites import SUITES
 
 _USUAL_COUNT = 10
@@ -54,11 +55,11 @@ def _task(source: str | Path, count: int | None, settings: dict[str, Any]) -> Ta
     atexit.register(store.cleanup)
     ENDINGS.append(stream.write_table)
     samples, budgets = [], []
-    for place, row in enumerate(rows):
-        made = stream.task(row)
-        job, folder = stream.job(made), made.save(Path(store.name))
+    for row in rows:
+        job = stream.job(row)
+        made, folder = job.task, job.task.save(Path(store.name))
         key = hashlib.sha256(repr((made.card.id, sorted(settings.items()))).encode()).hexdigest()[:24]
-        SEATS[key] = partial(_seat, stream, folder, place)
+        SEATS[key] = partial(_seat, stream, folder, job.arm, job.place)
         samples.append(Sample(job.brief(0), id=made.card.id, metadata={NAME: key}))
         budgets.append((job.budget, job.staged.card))
     return Task(
@@ -77,5 +78,5 @@ def _whole(limit: float, card: Card) -> int:
     return math.ceil(limit) * (card.episodes if card.handover.budget == "afresh" else 1)
 
 
-def _seat(stream: Stream, folder: Path, place: int) -> Guest:
-    return stream.seat(OwnTask.load(folder), place, "inspect", str(get_model()))
+def _seat(stream: Stream, folder: Path, arm: Arm, place: int) -> Guest:
+    return stream.seat(Job(OwnTask.load(folder), arm, place=place), "inspect", str(get_model()))
