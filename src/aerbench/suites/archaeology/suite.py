@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import TypeVar
 
-from aerbench.blueprint import Blueprint, build
+from aerbench.blueprint import Blueprint, Program, build
 from aerbench.core import stored
 from aerbench.core.budget import Budget
 from aerbench.core.certificate import Certificate
@@ -191,7 +191,7 @@ class Archaeology:
         return _part(task, World, WORLD)
 
     def grader(self, task: Task) -> Grader:
-        return Grader(self.family, build(self.world(task).blueprint), _part(task, HiddenTests, TESTS))
+        return Grader(self.family, _truth(self.world(task).blueprint), _part(task, HiddenTests, TESTS))
 
     def certify(self, task: Task, *, hidden: tuple[Path, ...] = ()) -> Certificate:
         """Trusts nothing that the generator recorded but its redraws, and grades each answer in the sandbox."""
@@ -226,6 +226,12 @@ class Archaeology:
 def _practice(suite: Archaeology, key: Key, settings: Settings) -> Task:
     """The first task of the transfer challenge. Arms that share the second share it too."""
     return suite.make(key, settings)
+
+
+@lru_cache(4)
+def _truth(blueprint: Blueprint) -> Program:
+    """A task's arms and trials are graded one after another, and building takes longer than judging a spec."""
+    return build(blueprint)
 
 
 def _practice_in(task: Task) -> Task:
