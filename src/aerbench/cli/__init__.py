@@ -1,5 +1,6 @@
 """The `aer` command. Each command imports its work only when it runs, which keeps `--help` quick."""
 
+import gc
 import io
 import json
 import signal
@@ -79,6 +80,8 @@ def _options(
 
 
 def main() -> None:
+    # Imports and generation make millions of lasting objects, which the default would walk again and again.
+    gc.set_threshold(50_000, 10, 10)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     # As exceptions, so that a run writes its table and clears up.
