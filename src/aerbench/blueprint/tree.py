@@ -226,11 +226,12 @@ class Unit:
 
 
 def children(node: Node) -> list[Node]:
-    if isinstance(node, Int | Var | Text | Table | Texts):
-        return []
     found: list[Node] = []
-    for part in vars(node).values():
-        found += [each for each in (part if type(part) is tuple else (part,)) if type(each) in _NODES]
+    for name in _PARTS[type(node)]:
+        if type(part := getattr(node, name)) in _PARTS:
+            found.append(part)
+        elif type(part) is tuple and part and type(part[0]) in _PARTS:
+            found += part
     return found
 
 
@@ -245,4 +246,7 @@ def walk(block: Block) -> Iterator[Node]:
     return (node for level in levels(block) for node in level)
 
 
-_NODES = frozenset(Node.__args__)
+_PARTS: dict[type, tuple[str, ...]] = {
+    kind: () if kind in (Int, Var, Text, Table, Texts) else kind.__match_args__ for kind in Node.__args__
+}
+"""The attributes that may hold a node, or a tuple of nothing but nodes."""
