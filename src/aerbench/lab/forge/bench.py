@@ -54,6 +54,8 @@ class Bench:
         self._upstream: dict[tuple[str, ...], Submission] = {}
         self.steady: set[str] = set()
         """The digests of the tests that have proved so."""
+        self.rivals: dict[tuple[str, str], tuple[bool, bool]] = {}
+        """By an installed program and a test's digest, whether it printed the same, and whether it stalled."""
 
     def close(self) -> None:
         self._stack.close()

@@ -37,11 +37,10 @@ def equivalents_of(bench: Bench, tests: Sequence[Test]) -> Iterator[tuple[str, s
         for name in dict.fromkeys([*_USUAL_TOOLS.split(), *mentioned[:_MOST_MENTIONS]])
         if installed(name)
     ]
+    enough = max(2, _LEAST_SHARE * len(sample))
     with closing(open_sandbox()) as sandbox:
-        for name in rivals if sample else ():
-            if name != bench.name and (same := _agreements(sandbox, name, sample)) >= max(
-                2, _LEAST_SHARE * len(sample)
-            ):
+        for name in rivals:
+            if name != bench.name and (same := _agreements(sandbox, bench, name, sample, enough)) >= enough:
                 yield name, f"prints the same on {same} of {len(sample)} tests"
 
 
@@ -59,14 +58,20 @@ def _sample(tests: Sequence[Test], bench: Bench) -> list[tuple[Test, Outcome]]:
     return plain[:: 1 + len(plain) // _SAMPLE]
 
 
-def _agreements(sandbox: Sandbox, name: str, sample: Sequence[tuple[Test, Outcome]]) -> int:
+def _agreements(
+    sandbox: Sandbox, bench: Bench, name: str, sample: Sequence[tuple[Test, Outcome]], enough: float
+) -> int:
+    """It stops counting once they can't be `enough`."""
     same = stalls = 0
-    for test, outcome in sample:
-        (command,) = test.commands
-        result = sandbox.run(
-            [name, *command.args], test.files, seconds=_SECONDS, start=Start(command.stdin, {}, FOLDER)
-        )
-        same += result.stdout == outcome.replies[0].stdout
-        if (stalls := stalls + bool(result.stopped)) == _MOST_STALLS:
+    for tried, (test, outcome) in enumerate(sample):
+        if stalls == _MOST_STALLS or same + len(sample) - tried < enough:
             break
+        if (name, test.digest) not in bench.rivals:
+            (command,) = test.commands
+            result = sandbox.run(
+                [name, *command.args], test.files, seconds=_SECONDS, start=Start(command.stdin, {}, FOLDER)
+            )
+            bench.rivals[name, test.digest] = result.stdout == outcome.replies[0].stdout, bool(result.stopped)
+        agreed, stalled = bench.rivals[name, test.digest]
+        same, stalls = same + agreed, stalls + stalled
     return same
