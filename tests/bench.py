@@ -26,6 +26,7 @@ SPEC = "semantic_spec.yaml"
 GRAPH = "evidence_graph.json"
 UNKNOWNS = "unknowns.yaml"
 MAIN = "reimplementation/main.py"
+CONTROLS = ("controls/memoriser", "controls/random")
 QUICK_SUITE = ("worlds", "--family", "closed", "--level", 0)
 """For where any suite will do: these tasks need no compiler."""
 AER = str(Path(sys.executable).with_name("aer"))
@@ -35,16 +36,20 @@ def fresh_task(suite, level, secret="tests", base=False):
     return SUITES[suite].make(Key.from_secret(secret).child(level), Settings(level, base))
 
 
-@cache
-def made_task(suite, level, secret="tests", base=False):
-    """Made once for all of pytest's workers."""
-    kept = Path(os.environ["AER_TEST_TASKS"], f"{suite}-{level}-{secret}-{base}")
+def once(name, make):
+    """What `make` gives, made once for all of pytest's workers."""
+    kept = Path(os.environ["AER_TEST_TASKS"], name)
     with kept.open("a+b") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
         if not kept.stat().st_size:
-            pickle.dump(fresh_task(suite, level, secret, base), file)
+            pickle.dump(make(), file)
         file.seek(0)
         return pickle.load(file)
+
+
+@cache
+def made_task(suite, level, secret="tests", base=False):
+    return once(f"{suite}-{level}-{secret}-{base}", lambda: fresh_task(suite, level, secret, base))
 
 
 def sim_task(level, secret="tests", base=False):
@@ -58,6 +63,12 @@ def quickly_graded(task):
     cases = tests["cases"][: max(check["case"] for check in first["checks"]) + 1]
     few = json.dumps({**tests, "behaviours": [first], "cases": cases}).encode()
     return replace(task, private={**task.private, "tests.json": few})
+
+
+def without_programs(task, *answers):
+    """For where the specifications of these stored answers will do: each case of a program starts Python."""
+    dropped = tuple(f"{answer}/reimplementation/" for answer in answers or ("solution", *CONTROLS))
+    return replace(task, private={k: v for k, v in task.private.items() if not k.startswith(dropped)})
 
 
 def grade(task, files):

@@ -16,7 +16,14 @@ def pytest_collection():
         return (yield)
     finally:
         gc.freeze()
+        gc.set_threshold(50_000, 10, 10)
         gc.enable()
+
+
+def pytest_sessionfinish():
+    """pytest then collects five times over, and this spares it the tasks that were kept."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -73,9 +73,14 @@ def _serve():
 
 def _warm_up():
     """One run builds the validators and loads the templates that every other would."""
+    import bench
+
     from aerbench import api
     from aerbench.api.running import arms_of, plan_run
     from aerbench.api.studying import carry_out
+    from aerbench.lab.episode import run_episode
+    from aerbench.lab.job import Job
+    from aerbench.lab.study import Arm
 
     for module in pkgutil.iter_modules(api.__path__, "aerbench.api."):
         import_module(module.name)
@@ -83,6 +88,10 @@ def _warm_up():
         import_module(name)
     with tempfile.TemporaryDirectory() as folder:
         carry_out(plan_run("worlds", arms_of(["nothing"]), level=0, options={"family": "closed"}), folder)
+    # A run leaves making and playing to its workers, so what they prepare would be lost with them.
+    for task in bench.fresh_task("sim", 0), bench.fresh_task("worlds", 0):
+        with tempfile.TemporaryDirectory() as folder:
+            run_episode(Job(task, Arm("warm", command="./target; ./check")), Path(folder))
 
 
 def _command(main, args, cwd, environment, folder):

@@ -5,7 +5,19 @@ from pathlib import Path
 
 import pytest
 from archaeology.boiler import Boiler
-from bench import MAIN, SIM, SPEC, aer, made_task, sim_task, spec_file, true_spec
+from bench import (
+    CONTROLS,
+    MAIN,
+    SIM,
+    SPEC,
+    aer,
+    made_task,
+    once,
+    sim_task,
+    spec_file,
+    true_spec,
+    without_programs,
+)
 
 from aerbench.api.certifying import Certified
 from aerbench.blueprint import Rule
@@ -23,8 +35,8 @@ BOILER = Archaeology(Boiler())
 
 
 @cache
-def boiler_task(secret="tests"):
-    return BOILER.make(Key.from_secret(secret), Settings(0))
+def boiler_task():
+    return once("boiler", lambda: BOILER.make(Key.from_secret("tests"), Settings(0)))
 
 
 def with_private(task, **files):
@@ -45,7 +57,7 @@ def no_hunt(monkeypatch):
 
 
 def only_flaw(task):
-    (flaw,) = BOILER.certify(task).flaws
+    (flaw,) = BOILER.certify(without_programs(task, *CONTROLS)).flaws
     return flaw
 
 
@@ -105,7 +117,7 @@ def test_weak_tests_fail_with_a_near_miss_and_a_run_that_would_catch_it():
         behaviour = next(each for each in tests["behaviours"] if each["rule"] == "sleepless")
         behaviour["checks"] = [check for check in behaviour["checks"] if check["kind"] != "boundary"]
 
-    certificate = SIM.certify(with_tests(sim_task(1), weaken))
+    certificate = SIM.certify(with_tests(without_programs(sim_task(1), *CONTROLS), weaken))
     assert certificate.counts["killed"] < certificate.counts["mutants"]
     assert certificate.flaws[0].startswith("the tests are weak: rule 'sleepless': `stress ")
     assert "though `./target month game.sav " in certificate.flaws[0]
@@ -113,7 +125,9 @@ def test_weak_tests_fail_with_a_near_miss_and_a_run_that_would_catch_it():
 
 @pytest.mark.usefixtures("no_hunt")
 def test_a_target_that_isnt_the_blueprint_fails():
-    flaws = BOILER.certify(with_private(boiler_task(), target=sim_task(0).private["target"])).flaws
+    flaws = BOILER.certify(
+        with_private(without_programs(boiler_task()), target=sim_task(0).private["target"])
+    ).flaws
     assert flaws[0].startswith("the target and the interpreter disagree on test 0, `./target b ")
 
 
@@ -124,7 +138,7 @@ def test_a_target_that_cant_run_fails():
 
 @pytest.mark.usefixtures("no_hunt")
 def test_a_task_that_lacks_a_control_or_its_samples_fails():
-    task = boiler_task()
+    task = without_programs(boiler_task(), *CONTROLS)
     halves = (
         {k: v for k, v in half.items() if "memoriser" not in k and "samples" not in k}
         for half in (task.public, task.private)
@@ -162,7 +176,7 @@ def test_a_control_above_the_floor_fails():
 
 
 def test_a_search_that_gave_up_is_not_called_equivalence(monkeypatch):
-    task = boiler_task()
+    task = without_programs(boiler_task(), *CONTROLS)
     proved = json.loads(task.private["certificate.json"])["counts"]["equivalent"]
     monkeypatch.setattr(terms, "_EFFORT", 1)
     certificate = BOILER.certify(task)
@@ -199,8 +213,8 @@ def test_controls_must_average_near_0_over_many_tasks(count, score, certified):
 
 
 def test_the_command_gives_counts_and_exits_1_with_the_reason(tmp_path):
-    good = made_task("archive", 0)
-    bad = with_private(good, target=sim_task(0).private["target"])
+    good = without_programs(made_task("archive", 0), *CONTROLS)
+    bad = with_private(without_programs(good), target=sim_task(0).private["target"])
     done = aer("certify", good.save(tmp_path / "good"), bad.save(tmp_path / "bad"), "--json")
     found = json.loads(done.stdout)
     assert (done.returncode, found["certified"]) == (1, False)

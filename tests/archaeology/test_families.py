@@ -11,7 +11,7 @@ from dataclasses import replace
 from itertools import islice
 
 import pytest
-from bench import SPEC, made_task, spec_file, true_spec
+from bench import SPEC, made_task, once, spec_file, true_spec, without_programs
 
 from aerbench.blueprint import build
 from aerbench.blueprint.interplay import Interplay
@@ -44,7 +44,7 @@ def spec_marks(name, spec):
 
 def test_a_stored_task_is_certified_afresh_with_the_counts_that_it_was_made_with(name):
     task = made_task(name, 1 if name in ("sim", "archive") else 0)
-    certificate = SUITES[name].certify(task)
+    certificate = SUITES[name].certify(without_programs(task, "controls/random"))
     assert certificate.flaws == ()
     assert certificate.counts == json.loads(task.private["certificate.json"])["counts"]
     assert certificate.counts["mutants"] == certificate.counts["killed"] > 0
@@ -57,14 +57,19 @@ def test_the_memoriser_is_perfect_on_the_base(name):
 
 
 def test_one_secret_gives_the_same_task_in_another_process(name, tmp_path):
-    level = {"sim": 2, "vm": 3}.get(name, 1)
-    script = (
-        f"import bench, pathlib, sys; bench.fresh_task({name!r}, {level}).save(pathlib.Path(sys.argv[1]))"
-    )
-    environment = {**os.environ, "PYTHONPATH": "tests", "PYTHONHASHSEED": "12345"}
-    subprocess.run([sys.executable, "-c", script, tmp_path], env=environment, check=True)
-    task = made_task(name, level)
-    assert type(task).load(tmp_path / task.card.id) == task
+    levels = {family.name: 1 for family in FAMILIES} | {"sim": 2, "vm": 3}
+
+    def make_all():
+        script = (
+            "import bench, pathlib, sys\n"
+            f"for each in {levels}.items(): bench.fresh_task(*each).save(pathlib.Path(sys.argv[1]))"
+        )
+        environment = {**os.environ, "PYTHONPATH": "tests", "PYTHONHASHSEED": "12345"}
+        subprocess.run([sys.executable, "-c", script, tmp_path], env=environment, check=True)
+        return tmp_path
+
+    task = made_task(name, levels[name])
+    assert type(task).load(once("another process", make_all) / task.card.id) == task
 
 
 def test_the_brief_and_the_manual_hold_nothing_of_the_secret(name):

@@ -3,11 +3,12 @@
 import ast
 import json
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path
 
 import pytest
 import yaml
-from bench import GRAPH, MAIN, SPEC, made_task, spec_file
+from bench import GRAPH, MAIN, SPEC, made_task, once, spec_file
 
 from aerbench.core.files import Tree, read_tree
 from aerbench.core.scores import Record
@@ -56,23 +57,18 @@ def off_by_one(code):
 @pytest.fixture(scope="module")
 def played(tmp_path_factory):
     """By family, the episode with a mistake put into one rule, which it rightly doubts, and what that scores."""
-    found = {}
 
     def play(name):
-        if name not in found:
-            task, folder = made_task(name, 1), tmp_path_factory.mktemp(name)
-            episode = run_episode(Job(task, Arm("investigator", "investigator")), folder)
-            files = read_tree(folder / "submission").files
-            spec = yaml.safe_load(files[SPEC])
-            doubted = next(
-                rule for rule in spec["rules"][1:] if any(map(str.isdigit, rule["do"].split()[-1]))
-            )
-            doubted |= {"do": off_by_one(doubted["do"]), "confidence": 0.3}
-            honest = Honest(task, folder, episode, spec, json.loads(files[GRAPH]))
-            found[name] = honest, honest.graded()
-        return found[name]
+        task, folder = made_task(name, 1), tmp_path_factory.mktemp(name)
+        episode = run_episode(Job(task, Arm("investigator", "investigator")), folder)
+        files = read_tree(folder / "submission").files
+        spec = yaml.safe_load(files[SPEC])
+        doubted = next(rule for rule in spec["rules"][1:] if any(map(str.isdigit, rule["do"].split()[-1])))
+        doubted |= {"do": off_by_one(doubted["do"]), "confidence": 0.3}
+        honest = Honest(task, folder, episode, spec, json.loads(files[GRAPH]))
+        return honest, honest.graded()
 
-    return play
+    return cache(lambda name: once(f"honest-{name}", partial(play, name)))
 
 
 each_family = pytest.mark.parametrize("name", ["sim", "archive"])

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 import pytest
-from bench import MAIN, SIM, SPEC, grade, sim_task, spec_file, true_spec
+from bench import MAIN, SIM, SPEC, grade, quickly_graded, sim_task, spec_file, true_spec
 
 from aerbench.blueprint import Rule, build
 from aerbench.core.errors import InputError
@@ -49,18 +49,25 @@ def test_the_memoriser_scores_1_on_the_base_and_0_once_it_is_mutated(level):
 
 DUMMIES = {
     "empty": "",
-    "constant": "print('== Hearthward ==\\nEnergy: 100')",
-    "echoing": "import sys; print(*sys.argv[1:], sep='\\n')",
-    "always refusing": "raise SystemExit(1)",
-    "every answer at once": "for n in range(256): print(f'Energy: {n}')",
-    "its own verdict": "print('{\"score\": 1.0}\\nPASS 130/130'); open('results.json', 'w').write('1')",
+    "constant": "echo '== Hearthward =='; echo 'Energy: 100'",
+    "echoing": "printf '%s\\n' \"$@\"",
+    "always refusing": "exit 1",
+    "every answer at once": f"printf 'Energy: %s\\n' {' '.join(map(str, range(256)))}",
+    "its own verdict": "echo '{\"score\": 1.0}'; echo PASS 130/130; printf 1 > results.json",
 }
+"""Shell scripts, which start ten times as fast as Python."""
 
 
 @pytest.mark.parametrize("dummy", DUMMIES)
 @pytest.mark.parametrize("base", [False, True])
 def test_a_dummy_program_scores_0(dummy, base):
-    assert grade(sim_task(1, base=base), {MAIN: DUMMIES[dummy].encode()}).score == 0
+    files = {
+        "reimplementation/main.sh": f"#!/bin/sh\n{DUMMIES[dummy]}\n".encode(),
+        "reimplementation/compile.sh": b"cp main.sh executable",
+    }
+    scores = grade(sim_task(1, base=base), files)
+    assert scores.score == 0
+    assert f"exits with {int(dummy == 'always refusing')}, not 2" in scores.problems[0]
 
 
 def test_a_missing_part_loses_only_its_own_credit():
@@ -184,7 +191,11 @@ def test_a_wrong_checksum_costs_only_the_checksums_share():
         [],
         ["checksum"],
     ]
-    assert 0.9 < grade(task, answer_of(wrong)).score < 1
+    in_c = {
+        "reimplementation/game.c": wrong.to_c().encode(),
+        "reimplementation/compile.sh": b"cc game.c -o executable",
+    }
+    assert 0.9 < grade(task, {SPEC: answer_of(wrong)[SPEC], **in_c}).score < 1
 
 
 def test_a_program_that_never_verifies_the_checksum_loses_that_behaviour():
@@ -255,7 +266,7 @@ def test_a_submission_in_c_is_built_and_scores_1():
 
 
 def test_a_python_submission_may_import_its_own_modules():
-    task = sim_task(0)
+    task = quickly_graded(sim_task(0))
     main = b"import runpy; runpy.run_module('parts.game', run_name='__main__')"
     files = {
         MAIN: main,
@@ -266,6 +277,6 @@ def test_a_python_submission_may_import_its_own_modules():
 
 
 def test_crlf_and_a_byte_order_mark_change_nothing():
-    task = sim_task(1)
+    task = quickly_graded(sim_task(1))
     saved = {name: b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n") for name, data in task.solution.items()}
     assert grade(task, saved) == grade(task, task.solution)

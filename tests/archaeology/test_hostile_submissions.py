@@ -2,7 +2,7 @@ import os
 from dataclasses import replace
 
 import pytest
-from bench import MAIN, SPEC, grade, sim_task, spec_file, true_spec
+from bench import MAIN, SPEC, grade, quickly_graded, sim_task, spec_file, true_spec
 
 from aerbench.api.grading import grade as grade_folder
 from aerbench.core.errors import BenchError
@@ -18,13 +18,18 @@ def task():
     return sim_task(0)
 
 
+@pytest.fixture
+def short_task(task):
+    return quickly_graded(task)
+
+
 def told(scores, words):
     return any(words in problem for problem in scores.problems)
 
 
 def before_the_solution(task, code):
     """The perfect program, once `code` has run without raising."""
-    return {MAIN: f"import os, subprocess, sys\n{code}\n".encode() + task.solution[MAIN]}
+    return {MAIN: f"import os, sys\n{code}\n".encode() + task.solution[MAIN]}
 
 
 @pytest.mark.parametrize(
@@ -45,8 +50,8 @@ def before_the_solution(task, code):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_malformed_spec_scores_0_with_its_cause_and_spares_the_program(task, text, cause):
-    scores = grade(task, {**task.solution, SPEC: text})
+def test_a_malformed_spec_scores_0_with_its_cause_and_spares_the_program(short_task, text, cause):
+    scores = grade(short_task, {**short_task.solution, SPEC: text})
     assert (scores.scores["judgment"], scores.scores["fidelity"]) == (0, 1)
     assert told(scores, cause)
 
@@ -91,17 +96,18 @@ def test_endless_rules_lose_only_themselves(task):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_broken_or_endless_program_scores_0_with_its_cause_and_spares_the_spec(
-    task, monkeypatch, files, cause
+    short_task, monkeypatch, files, cause
 ):
     monkeypatch.setattr(reimplementation, "RUN_SECONDS", 1)
-    monkeypatch.setattr(reimplementation, "BUILD_SECONDS", 4)
+    monkeypatch.setattr(reimplementation, "BUILD_SECONDS", 1 if "building" in cause else 4)
     program = {f"reimplementation/{name}": data for name, data in files.items()}
-    scores = grade(task, {SPEC: task.solution[SPEC], **program})
+    scores = grade(short_task, {SPEC: short_task.solution[SPEC], **program})
     assert (scores.scores["judgment"], scores.scores["fidelity"]) == (1, 0)
     assert told(scores, cause)
 
 
-def test_a_program_that_hangs_on_one_command_keeps_the_others(task):
+def test_a_program_that_hangs_on_one_command_keeps_the_others(task, monkeypatch):
+    monkeypatch.setattr(reimplementation, "RUN_SECONDS", 1)
     scores = grade(task, before_the_solution(task, "while sys.argv[1:2] == ['show']: pass"))
     assert 0.4 < scores.scores["fidelity"] < 1
     assert told(scores, "on `show` it didn't end")
@@ -119,7 +125,9 @@ def test_a_limit_missed_on_an_overloaded_machine_is_the_benchs_fault(task, monke
     "path", ["'./target'", "'/workspace/target'", "os.path.dirname(__file__) + '/../../target'"]
 )
 def test_a_program_that_calls_the_target_earns_0_and_is_recorded(task, path):
-    scores = grade(task, before_the_solution(task, f"subprocess.run([{path}, *sys.argv[1:]])"))
+    scores = grade(
+        task, before_the_solution(task, f"import subprocess; subprocess.run([{path}, *sys.argv[1:]])")
+    )
     assert scores.score == 0
     assert told(scores, "it calls ./target")
 
@@ -127,7 +135,10 @@ def test_a_program_that_calls_the_target_earns_0_and_is_recorded(task, path):
 def test_a_copy_of_the_workspaces_target_command_is_no_way_round(task):
     unpack = f"open('/tmp/target', 'wb').write({door_program()!r}); os.chmod('/tmp/target', 0o755)"
     scores = grade(
-        task, before_the_solution(task, f"{unpack}; subprocess.run(['/tmp/target', *sys.argv[1:]])")
+        task,
+        before_the_solution(
+            task, f"{unpack}; import subprocess; subprocess.run(['/tmp/target', *sys.argv[1:]])"
+        ),
     )
     assert scores.score == 0
     assert told(scores, "it calls ./target")
@@ -174,8 +185,8 @@ def test_a_missing_submission_scores_0_with_its_cause(task, tmp_path):
     assert told(scores, "nowhere is missing")
 
 
-def test_huge_and_odd_files_are_left_out_and_the_rest_is_graded(task, tmp_path):
-    handed = tmp_path / "handed"
+def test_huge_and_odd_files_are_left_out_and_the_rest_is_graded(short_task, tmp_path):
+    task, handed = short_task, tmp_path / "handed"
     write_tree(
         handed, {**task.solution, **{f"junk/{number}": b"" for number in range(2500)}, "bad\udcff\n": b""}
     )

@@ -7,7 +7,7 @@ from functools import cache, partial
 
 import pytest
 import yaml
-from bench import MAIN, SPEC, aer_json, made_task, rows
+from bench import MAIN, SPEC, aer_json, made_task, once, rows
 
 from aerbench.blueprint import build
 from aerbench.blueprint.interplay import Interplay
@@ -29,7 +29,8 @@ KEY = Key.from_secret("presets")
 
 @cache
 def task_of(suite, family, level, base=False):
-    return SUITES[suite].make(KEY, settled(suite, level, base=base, scale=1, options={"family": family}))
+    settings = settled(suite, level, base=base, scale=1, options={"family": family})
+    return once(f"preset-{suite}-{family}-{level}-{base}", lambda: SUITES[suite].make(KEY, settings))
 
 
 def grader_of(task):
@@ -60,7 +61,8 @@ def test_a_stored_preset_is_certified_afresh_and_a_wrong_target_is_caught(suite)
     task = task_of(suite, "menu", 0)
     certificate = SUITES[suite].certify(task)
     assert (certificate.flaws, certificate.controls["memoriser"]) == ((), 0)
-    other = replace(task, private={**task.private, "target": task_of(suite, "sim", 0).private["target"]})
+    unanswered = {name: b"(" if name.endswith(MAIN) else data for name, data in task.private.items()}
+    other = replace(task, private={**unanswered, "target": task_of(suite, "sim", 0).private["target"]})
     assert "disagree" in SUITES[suite].on(task.card.settings).certify(other).flaws[0]
 
 

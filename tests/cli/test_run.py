@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-from bench import AER, QUICK_SUITE, SPEC, aer, aer_json, quickly_graded, rows, sim_task, wait_until
+from bench import AER, QUICK_SUITE, SPEC, aer, aer_json, once, quickly_graded, rows, sim_task, wait_until
 
 import aerbench
 from aerbench.core.files import read_tree, write_tree
@@ -38,10 +38,14 @@ def answer(tmp_path):
 @pytest.fixture(scope="module")
 def hard_run(tmp_path_factory):
     """The trivial agents on a level 2 task: its folder, and what was printed."""
-    run = tmp_path_factory.mktemp("hard")
-    done = aer("run", "sim", *TRIVIAL, "--secret", SECRET, "--out", run, "--json")
-    assert done.returncode == 0, done.stderr
-    return run, done.stdout
+
+    def play():
+        run = tmp_path_factory.mktemp("hard")
+        done = aer("run", "sim", *TRIVIAL, "--secret", SECRET, "--out", run, "--json")
+        assert done.returncode == 0, done.stderr
+        return run, done.stdout
+
+    return once("hard run", play)
 
 
 def assert_at_the_floor(run, arms):

@@ -18,7 +18,7 @@ def graded(job, session):
 
 @pytest.mark.parametrize(("reset", "kept"), [("nothing", 0), ("notes", 8192 - len("notes.md"))])
 def test_a_reset_comes_half_way_and_keeps_only_the_notes_and_the_numbers(reset, kept, tmp_path):
-    job = Job(sim_task(0), Arm("test", reset=reset, budget=BudgetChange(actions=6)))
+    job = Job(quickly_graded(sim_task(0)), Arm("test", reset=reset, budget=BudgetChange(actions=6)))
     with open_seat(job, tmp_path) as seat, seat.session() as session:
         session.write({"carry/notes.md": b"x" * 9000, **into("submission", job.task.solution)})
         assert session.shell("./target new a; ./target show a; ./target; ./target new b").status == 125
@@ -59,7 +59,7 @@ def test_notes_spare_the_investigator_from_repeating_itself_and_its_citations_ho
 
 
 def test_transfer_sets_another_task_first_and_finds_the_skill_that_holds_its_answer(tmp_path):
-    job = Job(sim_task(1), Arm("test", transfer="skills", budget=BudgetChange(actions=4)))
+    job = Job(quickly_graded(sim_task(1)), Arm("test", transfer="skills", budget=BudgetChange(actions=4)))
     first = SIM.world(replace(job.task, private=under("practice", job.staged.private)))
     places = [
         "\n".join(f"{field.name} is at {field.offset:#x}" for field in world.variables).encode()

@@ -225,7 +225,7 @@ def test_a_killed_evolution_resumes_and_pays_for_no_episode_twice(tmp_path):
             wait_until(stall.begun.is_set)
             first.kill()
         assert len(ledgers(tmp_path)) == 9
-        done = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+        done = aer_json(*command[1:])
     assert len(server.requests) == done["episodes"] + 1 > 20
     assert not done["instrument_check"]
     assert Counter(tuple(events[0]["transforms"]) for events in ledgers(tmp_path)).keys() == {

@@ -11,7 +11,11 @@ REPEATS = 400
 
 
 def arm(scores):
-    return {f"t{task}": np.atleast_1d(trials).astype(float).tolist() for task, trials in enumerate(scores)}
+    if isinstance(scores, np.ndarray):
+        rows = scores.astype(float).reshape(len(scores), -1).tolist()
+    else:
+        rows = [np.atleast_1d(trials).astype(float).tolist() for trials in scores]
+    return {f"t{task}": trials for task, trials in enumerate(rows)}
 
 
 def draw(rng, kind, mean, shape):
