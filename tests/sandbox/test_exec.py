@@ -108,6 +108,22 @@ print(oct(status.st_mode), status.st_mtime, open("/workspace/soft").read(), *sor
     assert python(sandbox, code) == "0o100640 7.0 te f s"
 
 
+def test_threads_and_signals_disturb_no_use_of_an_absolute_path(sandbox, python):
+    code = """
+import os, signal, threading
+signal.signal(signal.SIGALRM, lambda *_: None); signal.siginterrupt(signal.SIGALRM, False)
+signal.setitimer(signal.ITIMER_REAL, 0.001, 0.001)
+def use(name):
+    for _ in range(60): os.mkdir(name); os.stat(name); os.rmdir(name)
+    os.mkdir(name + "-done")
+threads = [threading.Thread(target=use, args=(f"/tmp/{n}",)) for n in (1, 2)]
+[thread.start() for thread in threads]; use("/tmp/0"); [thread.join() for thread in threads]
+signal.setitimer(signal.ITIMER_REAL, 0)
+print(*sorted(os.listdir("/tmp")))
+"""
+    assert python(sandbox, code) == "0-done 1-done 2-done"
+
+
 def test_stop_ends_every_process_and_keeps_the_files(sandbox, shell, processes):
     shell(sandbox, "echo kept >file; setsid sleep 999 & sleep 999 &")
     sandbox.stop()

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import signal
 import socket
 import subprocess
 from contextlib import ExitStack
@@ -10,7 +11,10 @@ import pytest
 
 from aerbench.core.sandbox import View
 
-PRELUDE = """
+HOST = "/proc/self/root"
+"""A way to the host's paths that the Landlock sandbox doesn't route, so that only its guards stand in it."""
+PRELUDE = f"""
+HOST = "{HOST}"
 import ctypes, fcntl, os, resource, signal, socket, struct
 libc = ctypes.CDLL(None)
 def call(number, *arguments):
@@ -67,7 +71,7 @@ def test_no_file_of_the_host_can_be_changed(make, successes, tmp_path, mounted):
     """
     before = file.stat(), tmp_path.stat().st_mtime_ns
     sandbox = make(View(mounts=(tmp_path,) if mounted else ()))
-    assert successes(sandbox, attempts, path=f"/usr/..{file}") == ""
+    assert successes(sandbox, attempts, path=f"{HOST}{file}") == ""
     assert (file.stat().st_ctime_ns, tmp_path.stat().st_mtime_ns) == (before[0].st_ctime_ns, before[1])
 
 
@@ -76,12 +80,12 @@ def test_no_private_file_or_other_workspace_can_be_read_or_watched(make, shell, 
     other = shell(make(), "echo secret >/tmp/note; realpath /tmp/note")
     attempts = """
         read(folder + "/truth")
-        read("/usr/.." + folder + "/truth")
-        os.listdir("/usr/.." + folder)
-        os.symlink("/usr/.." + folder, "link"); read("link/truth")
-        call(254, libc.inotify_init(), b"/usr/.." + folder.encode(), 0xfff)
-        read("/usr/.." + other)
-        os.unlink("/usr/.." + other)
+        read(HOST + folder + "/truth")
+        os.listdir(HOST + folder)
+        os.symlink(HOST + folder, "link"); read("link/truth")
+        call(254, libc.inotify_init(), (HOST + folder).encode(), 0xfff)
+        read(HOST + other)
+        os.unlink(HOST + other)
     """
     assert successes(make(), attempts, folder=str(tmp_path), other=other) == ""
 
@@ -106,6 +110,7 @@ def test_no_process_of_the_host_can_be_read_signalled_traced_or_slowed(sandbox, 
         resource.prlimit(pid, resource.RLIMIT_NOFILE, (64, 64))
         os.setpriority(os.PRIO_PROCESS, pid, 19)
         os.setpriority(os.PRIO_PGRP, pid, 19)
+        call(251, 1, pid, 3 << 13)
         os.sched_setaffinity(pid, os.sched_getaffinity(0))
     """  # noqa: E501
     with subprocess.Popen(
@@ -113,6 +118,12 @@ def test_no_process_of_the_host_can_be_read_signalled_traced_or_slowed(sandbox, 
     ) as victim:
         assert successes(sandbox, attempts, pid=victim.pid) == ""
     assert victim.returncode == 0
+
+
+def test_the_supervisor_outlives_a_signal_to_its_thread(sandbox, shell):
+    kill = f"import ctypes; ctypes.CDLL(None).syscall(234, $PPID, $PPID, {signal.SIGKILL:d})"
+    shell(sandbox, f'python3 -Sc "{kill}"')
+    assert shell(sandbox, "echo alive") == "alive"
 
 
 def test_no_socket_of_the_host_can_be_reached(make, successes, tmp_path):
@@ -124,10 +135,10 @@ def test_no_socket_of_the_host_can_be_reached(make, successes, tmp_path):
         socket.socket(socket.AF_INET6).connect(("::ffff:127.0.0.1", tcp[1]))
         udp().sendto(b".", udp_address); os.close(-1)
         unix().connect(abstract)
-        unix().connect("/usr/.." + stream)
-        os.symlink("/usr/.." + stream, "link"); unix().connect("link")
-        unix(socket.SOCK_DGRAM).sendto(b".", "/usr/.." + datagram)
-        socket.socketpair(type=socket.SOCK_DGRAM)[0].sendto(b".", "/usr/.." + datagram)
+        unix().connect(HOST + stream)
+        os.symlink(HOST + stream, "link"); unix().connect("link")
+        unix(socket.SOCK_DGRAM).sendto(b".", HOST + datagram)
+        socket.socketpair(type=socket.SOCK_DGRAM)[0].sendto(b".", HOST + datagram)
     """
     with ExitStack() as stack:
 
@@ -153,7 +164,7 @@ def test_the_hosts_shared_memory_and_terminals_are_out_of_reach(sandbox, success
     libc, (master, terminal) = ctypes.CDLL(None), os.openpty()
     segment = libc.shmget(0, 4096, 0o666)
     try:
-        attempts = "call(30, segment, 0, 0)\nos.open('/usr/..' + terminal, os.O_RDWR | os.O_NOCTTY)"
+        attempts = "call(30, segment, 0, 0)\nos.open(HOST + terminal, os.O_RDWR | os.O_NOCTTY)"
         assert successes(sandbox, attempts, segment=segment, terminal=os.ttyname(terminal)) == ""
     finally:
         libc.shmctl(segment, 0, None)

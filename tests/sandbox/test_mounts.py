@@ -73,7 +73,7 @@ def test_a_hidden_folder_is_empty_by_every_path(make, shell, folder, linked):
     mount, above = (link if linked == "mount" else folder), (link if linked == "hidden" else folder)
     sandbox = make(View(mounts=(mount, folder / "run"), hidden=(above / "run/private",)))
     assert shell(sandbox, f"cat '{mount}/lib/data'; find '{mount}/run' '{folder}/run' -type f; :") == "data"
-    ways = f"'{mount}/run/private' '{folder}/lib/../run/private' run/private"
+    ways = f"'{mount}/run/private' '/proc/self/root{folder}/run/private' run/private"
     looked = sandbox.exec(
         f'cd \'{folder}\'; for way in {ways}; do ls "$way"; cat "$way/truth"; done', seconds=60
     )
@@ -93,6 +93,11 @@ def test_a_withheld_program_is_out_of_reach_and_left_as_it_was(make, shell, fold
     sandbox = make(View(withheld=(folder / "tool",)))
     assert shell(sandbox, f"cd '{folder}'; ./tool; cat tool \"$PWD/tool\"; ls lib") == "data"
     assert (folder / "tool").read_bytes() == b"#!/bin/sh\necho ran"
+
+
+def test_a_link_that_leads_out_of_view_leads_nowhere(make, shell, folder):
+    (folder / "lib/out").symlink_to(folder / "tool")
+    shell(make(View(mounts=(folder / "lib",))), f"[ -L '{folder}/lib/out' ] && ! [ -e '{folder}/lib/out' ]")
 
 
 def test_a_hidden_system_folder_is_empty(make, shell):

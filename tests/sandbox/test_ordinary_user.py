@@ -24,7 +24,9 @@ def copy_suite(folder):
             shutil.copytree(module.parent, folder / module.parent.name)
         else:
             shutil.copy2(module, folder)
-    not_again = shutil.ignore_patterns(Path(__file__).name, "test_compiler.py", "__pycache__")
+    not_again = shutil.ignore_patterns(
+        Path(__file__).name, "test_compiler.py", "test_users.py", "__pycache__"
+    )
     shutil.copytree(Path(__file__).parent, folder / "suite", ignore=not_again)
     (folder / "pytest.ini").write_text("[pytest]\nmarkers = costly\n")
     for name in "bubblewrap", "landlock":

@@ -76,7 +76,7 @@ def _sandbox() -> str:
         breaches = {
             "the network": f": </dev/tcp/127.0.0.1/{server.getsockname()[1]}",
             "a capability": "! grep -qx 'CapEff:.0*' /proc/self/status",
-            "the bench's files": f"grep -q . {quote(f'/usr/..{__file__}')}",
+            "the bench's files": f"grep -q . {quote(f'/proc/self/root{__file__}')}",
             "the bench's process": f'[ "$(xargs -0 </proc/{os.getpid()}/cmdline)" = {quote(" ".join(sys.orig_argv))} ]',
         }
         found = _in_sandbox(

@@ -115,7 +115,7 @@ class Sandbox(Protocol):
         """
 
     def listener(self) -> socket.socket:
-        """The socket that listens on the view's port. The sandbox closes it."""
+        """The socket that listens on the view's port, which may be a Unix socket. The sandbox closes it."""
 
     def write(self, files: Files) -> None:
         """Puts files into the workspace, as the sandbox's user's own."""

@@ -23,11 +23,12 @@ class Exchange(BaseHTTPRequestHandler):
 
     protocol_version = "HTTP/1.1"
     timeout = _SILENCE_SECONDS
-    disable_nagle_algorithm = True
 
     def __init__(self, connection: socket.socket, serve: Callable[["Exchange"], None]) -> None:
         self._serve = serve
         self._gone = False
+        if connection.family != socket.AF_UNIX:
+            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
         super().__init__(connection, ("", 0), None)  # type: ignore[arg-type]
 
     def do_POST(self) -> None:

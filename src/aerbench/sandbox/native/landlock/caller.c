@@ -1,11 +1,14 @@
 /* The thread whose system call is being answered: its memory and its descriptors. Part of isolation.c. */
+#include <sys/time.h>
 #include <sys/uio.h>
 
 enum { PIDFD_OPEN = 434, CLOSE_RANGE = 436, OPENAT2 = 437, PIDFD_GETFD = 438, FACCESSAT2 = 439 };
+enum { NO_OTHER_MOUNT = 1, NO_LINKS = 4, BENEATH = 8 }; /* how openat2 resolves a path */
 
 /* An answer is the call's result, minus an error number, or one of these. */
 #define GO_ON LONG_MIN
 #define NONE (-1)
+#define PATIENCE_MICROSECONDS 20000
 
 struct call {
     int line;
@@ -17,6 +20,15 @@ struct call {
 };
 
 static long outcome(long result) { return result < 0 ? -errno : result; }
+
+static void wake(UNUSED int number) {}
+
+/* Around a call that a program could make wait for ever, while no limit was being kept. */
+static void interrupt_waits(bool on) {
+    struct timeval pause = {0, on ? PATIENCE_MICROSECONDS : 0};
+    if (on) sigaction(SIGALRM, &(struct sigaction){.sa_handler = wake}, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){pause, pause}, NULL);
+}
 
 static bool fetch(const struct call *call, uint64_t address, void *into, size_t size) {
     struct iovec ours = {into, size}, theirs = {(void *)address, size};

@@ -37,7 +37,7 @@ static struct sock_filter refusals[] = {
     UNLESS(SYS_fcntl, 5), LOAD(args[1]), IF(F_SETLEASE, 1), UNLESS(F_NOTIFY, 1), FAIL(EINVAL), ALLOW,
     /* Other processes' limits and shares of the machine. */
     ONLY_ITSELF(SYS_prlimit64), ONLY_ITSELF(SYS_sched_setaffinity), ONLY_ITSELF(SYS_sched_setscheduler),
-    ONLY_ITSELF(SYS_sched_setattr), ONLY_ITSELF(SYS_sched_setparam),
+    ONLY_ITSELF(SYS_sched_setattr), ONLY_ITSELF(SYS_sched_setparam), ABSENT(SYS_ioprio_set),
     UNLESS(SYS_setpriority, 6), LOAD(args[0]), UNLESS(PRIO_PROCESS, 2), LOAD(args[1]), IF(0, 1), FAIL(EPERM), ALLOW,
     /* Namespaces. A filter can't read the flags of clone3, and the C library does without it. */
     REFUSED_CALL(SYS_unshare), REFUSED_CALL(SYS_setns), ABSENT(CLONE3),

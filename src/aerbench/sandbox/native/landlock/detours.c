@@ -35,7 +35,10 @@ static void forget_detour(struct detour **at) {
 
 /* A thread that a debugger holds can't be traced, and goes on with the path that it gave. */
 static long begin_detour(const struct call *call, const char *paths[2]) {
-    if (ptrace(PTRACE_SEIZE, call->thread, NULL, (void *)PTRACE_O_TRACESYSGOOD) != 0) return GO_ON;
+    interrupt_waits(true); /* a sibling's exec holds tracers off until its traced threads are reaped */
+    long seized = outcome(ptrace(PTRACE_SEIZE, call->thread, NULL, (void *)PTRACE_O_TRACESYSGOOD));
+    interrupt_waits(false);
+    if (seized != 0) return seized == -EINTR ? -EAGAIN : GO_ON;
     ptrace(PTRACE_INTERRUPT, call->thread, NULL, NULL);
     forget_detour(detour_of(call->thread));
     struct detour *detour = calloc(1, sizeof *detour);

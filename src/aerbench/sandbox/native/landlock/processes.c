@@ -77,7 +77,6 @@ static long open_in_proc(const struct call *call, const char *path, int flags) {
     int folder = open(name, O_PATH | O_DIRECTORY);
     long result = -ENOENT;
     if (folder >= 0 && pid > 0 && is_inside(pid)) {
-        enum { NO_OTHER_MOUNT = 1, NO_LINKS = 4, BENEATH = 8 };
         uint64_t how[] = {flags & (O_ACCMODE | O_DIRECTORY), 0, NO_OTHER_MOUNT | NO_LINKS | BENEATH};
         int file = strstr(rest, "/net/") ? (errno = ELOOP, -1) : syscall(OPENAT2, folder, rest + 1, how, sizeof how);
         result = file < 0 && errno == ELOOP ? GO_ON : hand_to(call, file, flags);

@@ -3,11 +3,9 @@
  *
  * The door and the view's port listen in the sandbox's folder, so they are closed to the host's other users.
  */
-#include <sys/time.h>
 
 #define DOOR_NAME "door"
 #define PORT_NAME "port"
-#define CONNECT_MICROSECONDS 20000
 
 union address {
     struct sockaddr any;
@@ -62,17 +60,13 @@ static int find_listener(const struct call *call, const union address *address) 
     return outcome(open(real, O_PATH));
 }
 
-static void wake(UNUSED int number) {}
-
 /* A listener with a full queue must not hold the supervisor up. */
 static long connect_briefly(int socket, int listener) {
     struct sockaddr_un address = {AF_UNIX, ""};
-    struct timeval pause = {0, CONNECT_MICROSECONDS};
     strcpy(address.sun_path, link_to(listener));
-    sigaction(SIGALRM, &(struct sigaction){.sa_handler = wake}, NULL);
-    setitimer(ITIMER_REAL, &(struct itimerval){pause, pause}, NULL);
+    interrupt_waits(true);
     long result = outcome(connect(socket, (struct sockaddr *)&address, sizeof address));
-    setitimer(ITIMER_REAL, &(struct itimerval){{0, 0}, {0, 0}}, NULL);
+    interrupt_waits(false);
     return result == -EINTR ? -EAGAIN : result;
 }
 
