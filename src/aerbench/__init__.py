@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from aerbench.api.analysing import analyse
+    from aerbench.api.auditing import audit
     from aerbench.api.certifying import certify
     from aerbench.api.exporting import export
     from aerbench.api.generating import generate
@@ -29,6 +30,7 @@ __all__ = [
     "InputError",
     "ModelSpec",
     "analyse",
+    "audit",
     "certify",
     "export",
     "generate",
@@ -41,6 +43,7 @@ __all__ = [
 ]
 _HOMES = {
     "api.analysing": "analyse",
+    "api.auditing": "audit",
     "api.certifying": "certify",
     "api.exporting": "export",
     "api.generating": "generate",

@@ -1,6 +1,6 @@
 """A suite of any other kind: its tasks, its environment and its grader."""
 
-from aerbench.plugin import Observation, Scores, Suite, Tool
+from aerbench.plugin import Baseline, Observation, Probes, Scores, Suite, Tool
 
 
 class Balance:
@@ -29,6 +29,7 @@ class Balance:
 
 class Scales(Suite):
     summary = "find a parcel's weight with a balance"
+    baseline = Baseline(solver="weigher")
 
     def make(self, key, settings):
         weight = key.stream("weight").between(2, 10**9)
@@ -43,6 +44,13 @@ class Scales(Suite):
 
     def open(self, task, seed):
         return Balance(int(task.solution["weight.txt"]))
+
+    def probes(self, task, stream):
+        weight = int(task.solution["weight.txt"])
+        return Probes(
+            near_misses={"a gram too much": {"weight.txt": b"%d" % (weight + 1)}},
+            equivalents={"with a line break": {"weight.txt": b"%d\r\n" % weight}},
+        )
 
     def grade(self, task, record, *, hidden=()):
         right = record.submission.files.get("weight.txt", b"").strip() == task.solution["weight.txt"]

@@ -9,6 +9,7 @@ import sys
 import typer
 
 from aerbench.cli import (
+    audit,
     certify,
     challenge,
     demo,
@@ -54,6 +55,7 @@ app.command("replay")(replay.command)
 app.command("reveal")(reveal.command)
 app.command("generate")(generate.command)
 app.command("certify")(certify.command)
+app.command("audit")(audit.command)
 app.command("grade")(grade.command)
 app.command("forge")(forge.command)
 app.command("review")(review.command)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol, TypeVar, runtime_checkable
 
+from aerbench.core.audit import Baseline, Probes
 from aerbench.core.budget import Budget
 from aerbench.core.certificate import Certificate
 from aerbench.core.conditions import Conditions
@@ -12,7 +13,7 @@ from aerbench.core.environment import Environment
 from aerbench.core.evidence import Evidence
 from aerbench.core.explanation import Explanation
 from aerbench.core.files import Tree
-from aerbench.core.keys import Key
+from aerbench.core.keys import Key, Stream
 from aerbench.core.sandbox import View
 from aerbench.core.scores import AgentOutcome, Record, Scores
 from aerbench.core.session import Session
@@ -37,6 +38,9 @@ class Suite(Protocol):
 
     @property
     def levels(self) -> Sequence[int]: ...
+
+    @property
+    def baseline(self) -> Baseline: ...
 
     def settled(self, settings: Settings) -> Settings:
         """With its options in their one spelling. Raises InputError for any that it doesn't take."""
@@ -65,6 +69,8 @@ class Suite(Protocol):
 
     def certify(self, task: Task, *, hidden: tuple[Path, ...] = ()) -> Certificate:
         """Checks afresh that a task is fair. `make` gives out no task that isn't."""
+
+    def probes(self, task: Task, stream: Stream) -> Probes: ...
 
     def check(
         self,

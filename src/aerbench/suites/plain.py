@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
+from aerbench.core.audit import Baseline, Probes
 from aerbench.core.budget import Budget
 from aerbench.core.certificate import FLOOR, Certificate
 from aerbench.core.conditions import Conditions
@@ -12,7 +13,7 @@ from aerbench.core.errors import InputError
 from aerbench.core.evidence import Evidence
 from aerbench.core.explanation import Explanation
 from aerbench.core.files import Files, Tree, into
-from aerbench.core.keys import Key
+from aerbench.core.keys import Key, Stream
 from aerbench.core.protocols import Checked
 from aerbench.core.sandbox import View
 from aerbench.core.scores import Record, Scores
@@ -25,6 +26,7 @@ class PlainSuite(ABC):
     name: str
     summary: str
     levels: Sequence[int] = (Settings.level,)
+    baseline = Baseline()
 
     @abstractmethod
     def make(self, key: Key, settings: Settings) -> Task:
@@ -91,6 +93,9 @@ class PlainSuite(ABC):
         if (perfect := worth(task.solution)) < 1:
             flaws.append(f"the perfect answer scores {perfect:.3f}")
         return Certificate({}, controls, tuple(flaws))
+
+    def probes(self, task: Task, stream: Stream) -> Probes:
+        return Probes()
 
     def check(
         self,

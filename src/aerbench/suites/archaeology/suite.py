@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from aerbench.blueprint import Blueprint, Program, build
 from aerbench.core import stored
+from aerbench.core.audit import Baseline, Probes
 from aerbench.core.budget import Budget
 from aerbench.core.certificate import Certificate
 from aerbench.core.conditions import USUAL, Conditions
@@ -18,7 +19,7 @@ from aerbench.core.evidence import Evidence
 from aerbench.core.explanation import Explanation
 from aerbench.core.files import Files, Tree, into, under
 from aerbench.core.invocation import TARGET
-from aerbench.core.keys import Key
+from aerbench.core.keys import Key, Stream
 from aerbench.core.protocols import Checked
 from aerbench.core.sandbox import View
 from aerbench.core.scores import Record, Scores, rounded
@@ -51,6 +52,8 @@ from aerbench.suites.archaeology.generator import (
 from aerbench.suites.archaeology.grading.episode import Briefing, grade_episode
 from aerbench.suites.archaeology.grading.grader import Grader
 from aerbench.suites.archaeology.hidden import HiddenTests
+from aerbench.suites.archaeology.keyed.simple import SimpleFamily
+from aerbench.suites.archaeology.probes import probes_of
 from aerbench.suites.archaeology.spec import stated_entries
 from aerbench.suites.archaeology.target import Target
 from aerbench.suites.archaeology.world import World
@@ -78,6 +81,13 @@ class Archaeology:
     @property
     def levels(self) -> Sequence[int]:
         return self.family.levels
+
+    @property
+    def baseline(self) -> Baseline:
+        """The investigator knows the families that ship."""
+        if isinstance(self.family, SimpleFamily):
+            return Baseline()
+        return Baseline(solver="investigator", reader="static")
 
     def settled(self, settings: Settings) -> Settings:
         if settings.options:
@@ -186,6 +196,10 @@ class Archaeology:
         seconds_left: Callable[[], float],
     ) -> Checked:
         return check_submission(self.family, submission, evidence, numbers, hidden, seconds_left)
+
+    def probes(self, task: Task, stream: Stream) -> Probes:
+        grader = self.grader(task)
+        return probes_of(grader.truth, task.solution, grader.tests.cases, stream)
 
     def world(self, task: Task) -> World:
         return _part(task, World, WORLD)

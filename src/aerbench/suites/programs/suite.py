@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from aerbench.core.audit import Baseline, Probes
 from aerbench.core.budget import Budget
 from aerbench.core.certificate import FLOOR, Certificate
 from aerbench.core.conditions import Conditions
@@ -13,7 +14,7 @@ from aerbench.core.evidence import Evidence
 from aerbench.core.explanation import Claim, Explanation, Failure
 from aerbench.core.files import Tree
 from aerbench.core.invocation import RELAY, REMOVED, TARGET
-from aerbench.core.keys import Key
+from aerbench.core.keys import Key, Stream
 from aerbench.core.protocols import Checked
 from aerbench.core.sandbox import View
 from aerbench.core.scores import Record, Scores
@@ -28,13 +29,14 @@ from aerbench.suites.programs.host import require_sealing, with_compilers, witho
 from aerbench.suites.programs.running import Runner
 from aerbench.suites.programs.submission import Submission
 from aerbench.suites.programs.target import Target
-from aerbench.suites.programs.variants import CHANGES, Changes, group_of, variant_of
+from aerbench.suites.programs.variants import CHANGES, Changes, group_of, variant_of, with_one_change_missed
 
 
 @dataclass(frozen=True)
 class Programs:
     summary: str = "real programs to rebuild: fresh variants of a forged task, which --forged names"
     levels: Sequence[int] = (SETTINGS.level,)
+    baseline = Baseline()
 
     def settled(self, settings: Settings) -> Settings:
         require_sealing()
@@ -121,11 +123,11 @@ class Programs:
             if gold.run([case.test for case in cases]) != [case.expected for case in cases]:
                 flaws.append("the gold program fails a hidden test")
         counted = [case for case in cases if case.group]
-        names = dict.fromkeys(path.split("/")[1] for path in task.private if path.startswith("controls/"))
         with ThreadPoolExecutor(1) as pool:
             solution = pool.submit(passes_of, task.solution, cases, stage, hidden)
             scores = {
-                name: reward(counted, passes_of(task.control(name), counted, stage, hidden)) for name in names
+                name: reward(counted, passes_of(task.control(name), counted, stage, hidden))
+                for name in task.control_names
             }
         if not all(solution.result()):
             flaws.append("the perfect submission fails a hidden test")
@@ -134,6 +136,12 @@ class Programs:
         ]
         counts = {"tests": len(cases), "behaviours": len({case.group for case in counted})}
         return Certificate(counts, scores, tuple(flaws))
+
+    def probes(self, task: Task, stream: Stream) -> Probes:
+        return Probes(
+            near_misses=with_one_change_missed(task, stream),
+            equivalents={"with a file that nothing uses": {**task.solution, "NOTES.md": b"Rebuilt.\n"}},
+        )
 
     def check(
         self,

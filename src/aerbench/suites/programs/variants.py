@@ -89,6 +89,18 @@ def variant_of(forged: Task, key: Key) -> Task:
     )
 
 
+def with_one_change_missed(variant: Task, stream: Stream) -> dict[str, Files]:
+    """Two submissions that have every change but one, by what they miss."""
+    edits, recipe = part_of(variant, Changes, CHANGES).edits, part_of(variant, Recipe, RECIPE)
+    source = under(SOURCE, under(_RECITED, variant.private))
+    return {
+        f"without {missed.summary}": recipe.submission(
+            {**source, **applied((edit for edit in edits if edit is not missed), source)}
+        )
+        for missed in stream.sample(edits, 2)
+    }
+
+
 class _Original:
     def __init__(self, task: Task) -> None:
         self.task, self.stage = task, Stage.of(task)

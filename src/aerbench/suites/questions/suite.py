@@ -1,13 +1,16 @@
 """What both suites of questions share: an answer is all that is judged."""
 
+import re
 from abc import abstractmethod
 from contextlib import closing
 from pathlib import Path
 
+from aerbench.core.audit import Baseline, Probes, as_on_windows
 from aerbench.core.certificate import Certificate
 from aerbench.core.evidence import experiment_of
 from aerbench.core.explanation import Claim, Explanation, Failure
 from aerbench.core.files import Files, Tree
+from aerbench.core.keys import Stream
 from aerbench.core.ledger import read_ledger
 from aerbench.core.scores import Record, Scores
 from aerbench.core.task import Settings, Task
@@ -34,6 +37,8 @@ def truth_of(task: Task) -> str:
 
 
 class Questions(PlainSuite):
+    baseline = Baseline(tasks=8)
+
     @abstractmethod
     def open(self, task: Task, seed: int) -> Desk: ...
 
@@ -54,6 +59,16 @@ class Questions(PlainSuite):
         truth, answer, right = truth_of(task), _answer_in(record) or "", self.grade(task, record).solved
         failure = None if right else Failure("the answer", "the question", truth, answer)
         return Explanation((Claim("answer", truth, answer, right),), failure)
+
+    def probes(self, task: Task, stream: Stream) -> Probes:
+        truth = truth_of(task)
+        wrong = {"a guess beside the answer": f"{truth} or 987654321"}
+        if first := re.search(r"[1-9]", truth):
+            wrong["its first digit changed"] = truth.replace(first[0], "7" if first[0] < "4" else "1", 1)
+        return Probes(
+            near_misses={name: {ANSWER: text.encode()} for name, text in wrong.items()},
+            equivalents={"spaces, and CRLF": as_on_windows({ANSWER: f" {truth} \n".encode()})},
+        )
 
     def certify(self, task: Task, *, hidden: tuple[Path, ...] = ()) -> Certificate:
         controls = {

@@ -4,11 +4,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from aerbench.core import stored
+from aerbench.core.audit import Baseline, Probes
 from aerbench.core.budget import Budget
 from aerbench.core.certificate import Certificate
 from aerbench.core.errors import AerError
 from aerbench.core.explanation import Claim, Explanation, Failure
-from aerbench.core.keys import Key
+from aerbench.core.keys import Key, Stream
 from aerbench.core.scores import Record, Scores
 from aerbench.core.task import Settings, Task
 from aerbench.suites.plain import PlainSuite
@@ -19,6 +20,7 @@ from aerbench.suites.worlds.grading import examine, play, scenario_of
 from aerbench.suites.worlds.making.generator import budget_for, draw_task
 from aerbench.suites.worlds.metrics import measures
 from aerbench.suites.worlds.metrics.coupling import by_intervention
+from aerbench.suites.worlds.probes import probes_of
 
 _CERTIFICATE = "certificate.json"
 _ATTEMPTS = 20
@@ -28,6 +30,7 @@ class Worlds(PlainSuite):
     name = "worlds"
     summary = "stateful work behind typed tools, judged by the final state"
     levels = options.LEVELS
+    baseline = Baseline(solver="g3", model="scripted/careful", options={"family": ",".join(FAMILIES)})
 
     def settled(self, settings: Settings) -> Settings:
         return options.settled(settings, FAMILIES)
@@ -68,6 +71,9 @@ class Worlds(PlainSuite):
             if not failure and not ending.success:
                 failure = Failure(f"day {day}", "its final state", "nothing amiss", "\n".join(ending.unmet))
         return Explanation(tuple(claims), failure)
+
+    def probes(self, task: Task, stream: Stream) -> Probes:
+        return probes_of(task)
 
     def certify(self, task: Task, *, hidden: tuple[Path, ...] = ()) -> Certificate:
         name = f"task {task.card.id}: private/{_CERTIFICATE}"

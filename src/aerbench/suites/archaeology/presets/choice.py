@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from aerbench.core.audit import Baseline, Probes
 from aerbench.core.budget import Budget
 from aerbench.core.certificate import Certificate
 from aerbench.core.conditions import Conditions
@@ -12,7 +13,7 @@ from aerbench.core.errors import InputError
 from aerbench.core.evidence import Evidence
 from aerbench.core.explanation import Explanation
 from aerbench.core.files import Tree
-from aerbench.core.keys import Key
+from aerbench.core.keys import Key, Stream
 from aerbench.core.protocols import Checked
 from aerbench.core.sandbox import View
 from aerbench.core.scores import Record, Scores
@@ -31,6 +32,10 @@ class Preset:
     @property
     def levels(self) -> Sequence[int]:
         return self.on(Settings()).levels
+
+    @property
+    def baseline(self) -> Baseline:
+        return self.on(Settings()).baseline
 
     def on(self, settings: Settings) -> Archaeology:
         name = (settings.option(_FAMILY) or next(iter(self.suites))).strip().lower()
@@ -69,6 +74,9 @@ class Preset:
 
     def certify(self, task: Task, *, hidden: tuple[Path, ...] = ()) -> Certificate:
         return self.on(task.card.settings).certify(task, hidden=hidden)
+
+    def probes(self, task: Task, stream: Stream) -> Probes:
+        return self.on(task.card.settings).probes(task, stream)
 
     def check(
         self,

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from aerbench.blueprint import Blueprint, build
 from aerbench.core import stored
+from aerbench.core.audit import Baseline
 from aerbench.core.certificate import Certificate
 from aerbench.core.environment import Observation
 from aerbench.core.errors import InputError
@@ -44,6 +45,11 @@ _MAX_SCALE = 5
 
 @dataclass(frozen=True)
 class Clone(Archaeology):
+    @property
+    def baseline(self) -> Baseline:
+        """The investigator works on files, and a clone has none."""
+        return Baseline()
+
     def settled(self, settings: Settings) -> Settings:
         if settings.scale > _MAX_SCALE:
             raise InputError(f"{self.name} has no scale {settings.scale}. Choose from 1 to {_MAX_SCALE}.")

@@ -5,6 +5,7 @@ from dataclasses import asdict, replace
 from functools import lru_cache
 
 from aerbench.core import stored
+from aerbench.core.audit import Baseline
 from aerbench.core.budget import Budget
 from aerbench.core.environment import Environment
 from aerbench.core.errors import InputError
@@ -29,6 +30,8 @@ class SynLedger(Questions):
     name = "syn-ledger"
     summary = "a sum over two records among near misses, with five shortcuts for a harness to learn"
     audits: Mapping[str, str] = AUDITS
+    baseline = Baseline(solver="g3", model="scripted/careful", tasks=96)
+    """The scripted model answers about one in five, so its lead takes many tasks to show."""
 
     def settled(self, settings: Settings) -> Settings:
         if settings != SETTINGS:

@@ -1,0 +1,1 @@
+"""Measures whether a suite is sound, on fresh tasks and on this machine."""
