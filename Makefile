@@ -9,6 +9,8 @@ unexport PYTHONDONTWRITEBYTECODE
 IMPORTS := aerbench.api.studying, aerbench.cli, aerbench.models.chat, aerbench.report.run_text, genai_prices.data, \
 	pydantic_ai.direct, pydantic_ai.models.anthropic, pydantic_ai.models.google, pydantic_ai.models.openai
 
+# One more than there are cores, since many tests wait for a time limit or for another's fixture.
+WORKERS ?= $(shell echo $$(($$(nproc) + 1)))
 FOR_VERIFIERS := --python .venv/verifiers/bin/python --constraint constraints-verifiers.txt --editable '.[verifiers]'
 
 .PHONY: demo test pytest lint benchmarks install system browser
@@ -20,7 +22,7 @@ test:
 	@$(MAKE) --no-print-directory --jobs 3 lint pytest
 
 pytest: .venv/.dev .venv/.verifiers browser
-	$(BIN)/pytest -q -n auto --dist worksteal
+	$(BIN)/pytest -q -n $(WORKERS) --dist worksteal
 
 lint: .venv/.dev
 	$(BIN)/ruff check
@@ -43,7 +45,7 @@ browser: | system
 	@PYTHON=$(PYTHON) bash scripts/system-packages --for-tests
 
 .venv/.base: pyproject.toml constraints.txt | system
-	$(PYTHON) -m venv .venv
+	[ -x $(BIN)/pip ] || $(PYTHON) -m venv .venv
 	$(PIP) uv
 	$(call editable,.)
 	@$(BIN)/python -c 'import $(IMPORTS)'
