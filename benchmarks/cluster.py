@@ -18,11 +18,14 @@ from aerbench.api.studying import carry_out
 from aerbench.core.model import ModelSpec
 
 _RUNS = count()
+_SAMPLE = 6
 
 
 def timed(folder: Path, tasks: int, **where: object) -> tuple[float, list[float]]:
     arms = arms_of(["g7"], models=[ModelSpec("scripted/careful")])
-    plan = plan_run("worlds", arms, level=2, count=tasks, secret="cluster", **where)
+    plan = plan_run(
+        "worlds", arms, level=2, options={"family": "closed"}, count=tasks, secret="cluster", **where
+    )
     start = time.monotonic()
     done = carry_out(plan, folder / f"run-{next(_RUNS)}")
     seconds = time.monotonic() - start
@@ -33,12 +36,13 @@ def timed(folder: Path, tasks: int, **where: object) -> tuple[float, list[float]
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tasks", type=int, default=40)
-    tasks = parser.parse_args().tasks
-    print(f"{tasks} tasks of worlds, level 2, with g7 on the scripted model. Load: {os.getloadavg()[0]:.1f}")
+    parser.add_argument("--seconds", type=float, default=18, help="about how long one worker is to take")
+    seconds = parser.parse_args().seconds
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         timed(folder, 1, jobs=1)
+        tasks = max(2, round(seconds * _SAMPLE / timed(folder, _SAMPLE, jobs=1)[0]))
+        print(f"{tasks} closed worlds of level 2, g7 on the scripted model. Load: {os.getloadavg()[0]:.1f}")
         found = {"local pool": [timed(folder, tasks, jobs=jobs) for jobs in (1, 2)], "Dask": []}
         with loopback_cluster(folder) as cluster:
             for workers in (1, 2):

@@ -66,8 +66,9 @@ def ledgers(run):
     return {path: path.read_bytes() for path in run.glob("episodes/*/ledger.jsonl")}
 
 
-def left_on_workers(farm, run):
-    return list(farm.folder.glob(f"disk-*/*/aerbench-*/{(run / 'private/cluster').read_text()}/*"))
+def left_on_workers(farm, run, episode=""):
+    name = Path((run / "private/cluster").read_text(), episode)
+    return list(farm.folder.glob(f"disk-*/*/aerbench-*/{name}"))
 
 
 def test_results_equal_the_local_ones_on_workers_that_cant_see_the_driver(farm, scheduler, out):
@@ -226,6 +227,7 @@ def test_an_unfit_worker_that_joins_late_is_one_error_and_runs_nothing(farm, sch
         with pytest.raises(InputError, match=words):
             carry_out(plan(scheduler, asking(server), trials=6), out)
         assert (len(rows(out)), len(server.requests)) == (1, 2)
+        assert not left_on_workers(farm, out, rows(out)[0]["episode"])
         is_over.set()
 
 
