@@ -12,6 +12,7 @@ from aerbench.core.evidence import Evidence
 from aerbench.core.files import into
 from aerbench.core.ledger import Ledger, load_output, read_ledger
 from aerbench.core.model import Usage
+from aerbench.core.protocols import Checking
 from aerbench.lab.checkpoint import Mark
 from aerbench.lab.episode import run_episode
 from aerbench.lab.job import Job
@@ -286,12 +287,7 @@ def test_check_ends_with_the_episodes_time(start, monkeypatch):
     with start(seconds=2) as session:
         session.write({"submission/reimplementation/compile.sh": b"sleep 999"})
         checked = SIM.check(
-            sim_task(0),
-            session.submission(),
-            session.evidence,
-            (),
-            hidden=(),
-            seconds_left=session.seconds_left,
+            sim_task(0), Checking(session.submission(), session.evidence, (), (), session.seconds_left)
         )
     assert "didn't end" in checked.text
 

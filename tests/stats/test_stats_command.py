@@ -23,7 +23,7 @@ def test_figures_are_by_task(tmp_path):
 def test_two_tables_are_compared_on_the_tasks_they_share(tmp_path):
     ours = write(tmp_path / "ours.csv", "task,score", [(task, 0.9) for task in range(21)])
     theirs = write(tmp_path / "theirs.csv", "task_id,reward", [(task, 60) for task in range(20)])
-    found = aer_json("stats", ours, "--against", theirs, "--against-scale", 100)
+    found = aer_json("stats", ours, "--against", theirs, "--against-full-score", 100)
     assert (found["verdict"], found["difference"]) == ("better", 0.3)
     assert (found["tasks"], found["paired_tasks"], found["unpaired_tasks"]) == (21, 20, 1)
     assert 0 < found["difference_interval"][0] < 0.3 < found["difference_interval"][1]

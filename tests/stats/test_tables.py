@@ -26,7 +26,7 @@ FORMS = {
 }
 FAULTS = {
     "task,score\na,1\nb,lots\n": r"line 3: 'lots' is not a score.*--score-column",
-    "task,score\na,85\n": r"line 2: .*--scale 100",
+    "task,score\na,85\n": r"line 2: .*--full-score 100",
     "task,score\na,inf\n": r"line 2: 'inf' is not a score",
     "task,score\na,0,5\n": r"line 2: 3 cells under 2 headings",
     'task,score\n"a,1\nb,0\n': r"line 2: broken quoting",

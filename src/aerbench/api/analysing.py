@@ -80,7 +80,9 @@ def _check_marks(tables: list[Table], pass_at: float) -> None:
         raise InputError(f"--pass-at is {pass_at:g}. Give a share of the full score, above 0 and at most 1.")
     for table in tables:
         if table.scale is not None and not 0 < table.scale < math.inf:
-            raise InputError(f"the scale is {table.scale:g}. Give the full score, as in --scale 100.")
+            raise InputError(
+                f"no score is out of {table.scale:g}. Give the full score, as in --full-score 100."
+            )
 
 
 def _chosen(results: Results, name: str | None) -> dict[str, Arm]:

@@ -1,16 +1,15 @@
-from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from aerbench.cli.flag_groups import Options, with_flag_groups
 from aerbench.cli.options import AsJson, Jobs, Secret, print_json
-from aerbench.cli.suite_flags import with_suite_flags
 from aerbench.core.errors import InputError
 
 
-@with_suite_flags
+@with_flag_groups
 def command(
     suites: Annotated[
         list[str] | None,
@@ -27,7 +26,7 @@ def command(
     ] = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="Keeps the tasks and the runs.")] = None,
     secret: Secret = None,
-    options: Mapping[str, Any],
+    options: Options,
     jobs: Jobs = None,
     as_json: AsJson = False,
 ) -> None:

@@ -1,18 +1,17 @@
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from aerbench.cli import evolving as shared
+from aerbench.cli.flag_groups import Decoding, Options, model_of, with_flag_groups
 from aerbench.cli.launch import MaxRunCost
-from aerbench.cli.options import AsJson, Jobs, Secret
-from aerbench.cli.price import PriceText, price_of
-from aerbench.cli.suite_flags import with_suite_flags
+from aerbench.cli.options import AsJson, Jobs, Level, Secret
+from aerbench.core.budget import BudgetChange
 from aerbench.core.errors import InputError
 
 
-@with_suite_flags
+@with_flag_groups
 def command(
     harness: Annotated[
         str | None, Argument(metavar="HARNESS", help="A harness's folder or file, or a built-in agent.")
@@ -28,14 +27,10 @@ def command(
     mount: Annotated[list[Path] | None, Option(metavar="PATH", help="Shows those a file or folder.")] = None,
     out: shared.Out = None,
     tasks: shared.Tasks = None,
-    level: shared.Level = None,
-    options: Mapping[str, object],
+    level: Level = None,
+    options: Options,
     model: shared.Model = None,
-    base_url: shared.BaseUrl = None,
-    acting: shared.Acting = "tools",
-    temperature: shared.Temperature = None,
-    reasoning: shared.Reasoning = None,
-    price: PriceText = None,
+    decoding: Decoding,
     challenger: shared.Role = None,
     role_url: shared.RoleUrl = None,
     transform: Annotated[
@@ -51,16 +46,12 @@ def command(
     rule: shared.Rule = "test",
     secret: Secret = None,
     jobs: Jobs = None,
-    max_seconds: shared.MaxSeconds = None,
-    max_tokens: shared.MaxTokens = None,
-    max_actions: shared.MaxActions = None,
+    limits: BudgetChange,
     max_run_cost: MaxRunCost = None,
     as_json: AsJson = False,
 ) -> None:
     """Look for a harmless change of presentation that destroys a harness's gain."""
     from aerbench.api.evolving import Command, Setup, plan_challenge
-    from aerbench.core.budget import BudgetChange
-    from aerbench.core.model import ModelSpec
 
     if (harness is None) == (agent_cmd is None):
         raise InputError("name what is challenged: either a HARNESS or --agent-cmd COMMAND.")
@@ -72,10 +63,8 @@ def command(
         tasks=shared.suite_of(tasks, options),
         level=level,
         options=options,
-        model=shared.fixed_model(
-            ModelSpec(model or "", base_url, acting, temperature, reasoning, price=price_of(price))
-        ),
-        budget=BudgetChange(seconds=max_seconds, tokens=max_tokens, actions=max_actions),
+        model=model_of(model, decoding),
+        budget=limits,
         challenger=shared.role_models(role_url, challenger)[0],
         splits=None if splits is None else shared.by_split(splits, "--splits", 2),
         trials=shared.by_split(trials, "--trials", 2),

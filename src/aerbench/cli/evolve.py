@@ -1,17 +1,16 @@
-from collections.abc import Mapping
 from typing import Annotated, cast, get_args
 
 from typer import Argument, Option
 
 from aerbench.cli import evolving as shared
+from aerbench.cli.flag_groups import Decoding, Options, model_of, with_flag_groups
 from aerbench.cli.launch import MaxRunCost
-from aerbench.cli.options import AsJson, Jobs, Secret
-from aerbench.cli.price import PriceText, price_of
-from aerbench.cli.suite_flags import with_suite_flags
+from aerbench.cli.options import AsJson, Jobs, Level, Secret
+from aerbench.core.budget import BudgetChange
 from aerbench.core.errors import InputError
 
 
-@with_suite_flags
+@with_flag_groups
 def command(
     harness: Annotated[
         str, Argument(metavar="HARNESS", help="Where to start: a folder, a file or a rung.")
@@ -27,14 +26,10 @@ def command(
     ] = None,
     rounds: Annotated[int, Option(metavar="T", help="Of proposals, each with a challenge.")] = 3,
     tasks: shared.Tasks = None,
-    level: shared.Level = None,
-    options: Mapping[str, object],
+    level: Level = None,
+    options: Options,
     model: shared.Model = None,
-    base_url: shared.BaseUrl = None,
-    acting: shared.Acting = "tools",
-    temperature: shared.Temperature = None,
-    reasoning: shared.Reasoning = None,
-    price: PriceText = None,
+    decoding: Decoding,
     proposer: shared.Role = None,
     challenger: shared.Role = None,
     role_url: shared.RoleUrl = None,
@@ -56,16 +51,12 @@ def command(
     ] = None,
     secret: Secret = None,
     jobs: Jobs = None,
-    max_seconds: shared.MaxSeconds = None,
-    max_tokens: shared.MaxTokens = None,
-    max_actions: shared.MaxActions = None,
+    limits: BudgetChange,
     max_run_cost: MaxRunCost = None,
     as_json: AsJson = False,
 ) -> None:
     """Optimise a harness so that no harmless change of presentation is found to destroy its gain."""
     from aerbench.api.evolving import Setup, plan_evolution
-    from aerbench.core.budget import BudgetChange
-    from aerbench.core.model import ModelSpec
     from aerbench.lab.evolution.terms import Composition, Method
 
     methods = [name.strip().lower() for given in method or ["chase"] for name in given.split(",")]
@@ -81,10 +72,8 @@ def command(
         tasks=shared.suite_of(tasks, options),
         level=level,
         options=options,
-        model=shared.fixed_model(
-            ModelSpec(model or "", base_url, acting, temperature, reasoning, price=price_of(price))
-        ),
-        budget=BudgetChange(seconds=max_seconds, tokens=max_tokens, actions=max_actions),
+        model=model_of(model, decoding),
+        budget=limits,
         challenger=challenging,
         splits=None if splits is None else shared.by_split(splits, "--splits", 4),
         trials=shared.by_split(trials, "--trials", 4),

@@ -23,15 +23,8 @@ Out = Annotated[
 Tasks = Annotated[
     str | None, Option(metavar="SUITE_OR_DIR", help="[default: syn-ledger; with --questions, documents]")
 ]
-Level = Annotated[int | None, Option(metavar="L", help="How hard, from 0.  [default: 2]")]
 Model = Annotated[
     str | None, Option(metavar="PROVIDER/NAME", help="The fixed model.  [default: scripted/careful]")
-]
-BaseUrl = Annotated[str | None, Option(metavar="URL", help="The fixed model's address.")]
-Acting = Annotated[Literal["tools", "schema"], Option(help="`schema` is for a model without tool calls.")]
-Temperature = Annotated[float | None, Option(min=0, max=2, metavar="T")]
-Reasoning = Annotated[
-    Literal["low", "medium", "high"] | None, Option(help="How much the fixed model thinks.")
 ]
 Role = Annotated[
     str | None, Option(metavar="PROVIDER/NAME", help="A model in that role.  [default: a search]")
@@ -49,23 +42,11 @@ Alpha = Annotated[float, Option(metavar="X", help="The chance of any false confi
 Rule = Annotated[
     Literal["test", "paper"], Option(help="`paper` confirms on the estimate alone, and often wrongly.")
 ]
-MaxSeconds = Annotated[float | None, Option(metavar="S", help="Wall time for an episode.")]
-MaxTokens = Annotated[int | None, Option(metavar="N", help="Model tokens for an episode.")]
-MaxActions = Annotated[int | None, Option(metavar="N", help="Actions for an episode.")]
 _RESUME = "Finished episodes are kept. Give the same command again to resume."
 
 
 def suite_of(tasks: str | None, options: Mapping[str, object]) -> str:
     return tasks or ("documents" if options["questions"] or options["documents"] else "syn-ledger")
-
-
-def fixed_model(spec: "ModelSpec") -> "ModelSpec | None":
-    """`spec` has no name where none was given."""
-    from aerbench.core.model import ModelSpec
-
-    if not spec.name and spec != ModelSpec(""):
-        raise InputError("options for a model were given, and no model. Add --model PROVIDER/NAME.")
-    return spec if spec.name else None
 
 
 def role_models(url: str | None, *names: str | None) -> "list[ModelSpec | None]":

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
+from aerbench.cli.flag_groups import Decoding, model_of, with_flag_groups
 from aerbench.cli.options import AsJson, Secret, print_json
-from aerbench.core.errors import InputError
 from aerbench.core.text import printable
 
 if TYPE_CHECKING:
@@ -13,9 +13,6 @@ if TYPE_CHECKING:
 
 Model = Annotated[
     str | None, Option(metavar="PROVIDER/NAME", help="Also writes tests, judges, repairs and tries to cheat.")
-]
-BaseUrl = Annotated[
-    str | None, Option(metavar="URL", help="The provider's address, or a compatible server's.")
 ]
 Rounds = Annotated[
     int, Option(min=0, metavar="N", help="Repairs in a stage before the task waits for review.")
@@ -26,22 +23,20 @@ Criteria = Annotated[
 
 
 def terms_of(
-    model: str | None, base_url: str | None, rounds: int, criteria: Path | None, solver_runs: int = 0
+    model: str | None, decoding: Decoding, rounds: int, criteria: Path | None, solver_runs: int = 0
 ) -> "Terms":
-    from aerbench.core.model import ModelSpec
     from aerbench.lab.forge.work import Terms
 
-    if base_url and not model:
-        raise InputError("--base-url was given, and no model. Add --model PROVIDER/NAME.")
     return Terms(
         rounds=rounds,
-        model=ModelSpec(model, base_url) if model else None,
+        model=model_of(model, decoding),
         solver_runs=solver_runs,
         criteria=criteria,
         tell=lambda text: print(printable(text), file=sys.stderr),
     )
 
 
+@with_flag_groups
 def command(
     source: Annotated[
         str,
@@ -57,7 +52,7 @@ def command(
         Path | None, Option(metavar="FILE", help="In place of the source's own forge.yaml.")
     ] = None,
     model: Model = None,
-    base_url: BaseUrl = None,
+    decoding: Decoding,
     solver_runs: Annotated[int, Option(min=0, metavar="N", help="Episodes that measure its difficulty.")] = 0,
     rounds: Rounds = 3,
     criteria: Criteria = None,
@@ -67,7 +62,7 @@ def command(
     from aerbench.api.forging import forge
     from aerbench.report.forge_text import show_card
 
-    terms = terms_of(model, base_url, rounds, criteria, solver_runs)
+    terms = terms_of(model, decoding, rounds, criteria, solver_runs)
     card = forge(source, out=out, mutate=mutate, secret=secret, config=config, terms=terms)
     if as_json:
         print_json(card)

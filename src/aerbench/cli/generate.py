@@ -1,14 +1,13 @@
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
+from aerbench.cli.flag_groups import Options, with_flag_groups
 from aerbench.cli.options import AsJson, Base, Jobs, Scale, Secret, print_json
-from aerbench.cli.suite_flags import with_suite_flags
 
 
-@with_suite_flags
+@with_flag_groups
 def command(
     suite: Annotated[str, Argument(metavar="SUITE", help="A suite from `aer list`.")],
     *,
@@ -18,7 +17,7 @@ def command(
     scale: Scale = 1,
     secret: Secret = None,
     base: Base = False,
-    options: Mapping[str, Any],
+    options: Options,
     jobs: Jobs = None,
     as_json: AsJson = False,
 ) -> None:

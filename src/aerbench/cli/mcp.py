@@ -1,13 +1,12 @@
 import subprocess
 import sys
-from collections.abc import Mapping
 from contextlib import suppress
 from typing import Annotated
 
 from typer import Exit, Option
 
 from aerbench.cli import options as flags
-from aerbench.cli.suite_flags import with_suite_flags
+from aerbench.cli.flag_groups import Options, with_flag_groups
 from aerbench.cli.visiting import Name, Out, conclude
 from aerbench.core.budget import BudgetChange
 from aerbench.core.conditions import Conditions
@@ -15,7 +14,7 @@ from aerbench.core.errors import BenchError, InputError
 from aerbench.core.extras import require_extra
 
 
-@with_suite_flags
+@with_flag_groups
 def command(
     source: flags.Source,
     *,
@@ -28,14 +27,11 @@ def command(
     level: flags.Level = None,
     secret: flags.Secret = None,
     scale: flags.Scale = 1,
-    options: Mapping[str, object],
+    options: Options,
     transform: flags.Transforms = None,
     tools: flags.ToolProfile = "T1",
     prior: flags.PriorLevel = "P1",
-    budget: flags.NamedBudget = None,
-    max_seconds: flags.MaxSeconds = None,
-    max_cpu: flags.MaxCpu = None,
-    max_actions: flags.MaxActions = None,
+    limits: BudgetChange,
     as_json: flags.AsJson = False,
 ) -> None:
     """Serve an episode to an MCP client, over standard input and output.
@@ -65,7 +61,7 @@ def command(
     arm = guest_arm(
         "mcp",
         name=name,
-        budget=BudgetChange(seconds=max_seconds, cpu_seconds=max_cpu, actions=max_actions).over(budget),
+        budget=limits,
         transforms=transform or (),
         conditions=Conditions(tools=tools, prior=prior),
     )

@@ -7,7 +7,6 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from aerbench.core.budget import BudgetName
 from aerbench.core.conditions import Prior, Tools
 
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object on stdout.")]
@@ -25,9 +24,6 @@ Source = Annotated[
 ]
 Count = Annotated[int | None, Option(metavar="N", help="How many tasks.  [default: 1, or a folder's]")]
 Level = Annotated[int | None, Option(metavar="L", help="How hard, from 0.  [default: 2]")]
-BaseUrl = Annotated[
-    str | None, Option(metavar="URL", help="The provider's address, or a compatible server's.")
-]
 Transforms = Annotated[
     list[str] | None,
     Option(metavar="NAME", help="Changes how tasks are presented: a name, or a .py file. Repeatable."),
@@ -38,14 +34,6 @@ ToolProfile = Annotated[
 PriorLevel = Annotated[
     Prior, Option(case_sensitive=False, help="Usage only; the manual; also an offset table and an editor.")
 ]
-NamedBudget = Annotated[
-    BudgetName | None, Option(help="30 minutes, 4 hours or 24 hours. A --max option goes over it.")
-]
-MaxSeconds = Annotated[float | None, Option(metavar="S", help="Wall time for an episode.")]
-MaxTokens = Annotated[int | None, Option(metavar="N", help="Model tokens for an episode.")]
-MaxCpu = Annotated[float | None, Option(metavar="S", help="CPU time for an episode.")]
-MaxActions = Annotated[int | None, Option(metavar="N", help="Runs of the target, or calls of tools.")]
-MaxCost = Annotated[float | None, Option(metavar="DOLLARS", help="Model cost for an episode.")]
 
 
 def print_json(value: object) -> None:

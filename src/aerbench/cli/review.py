@@ -3,11 +3,13 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from aerbench.cli.forge import BaseUrl, Criteria, Model, Rounds, terms_of
+from aerbench.cli.flag_groups import Decoding, with_flag_groups
+from aerbench.cli.forge import Criteria, Model, Rounds, terms_of
 from aerbench.cli.options import AsJson, print_json
 from aerbench.core.errors import InputError
 
 
+@with_flag_groups
 def command(
     task: Annotated[Path, Argument(metavar="TASK", help="A folder from `aer forge`.")],
     *,
@@ -29,7 +31,7 @@ def command(
         str | None, Option(metavar="NAME", help="The criterion's.  [default: the task's]")
     ] = None,
     model: Model = None,
-    base_url: BaseUrl = None,
+    decoding: Decoding,
     rounds: Rounds = 3,
     criteria: Criteria = None,
     as_json: AsJson = False,
@@ -38,7 +40,7 @@ def command(
     from aerbench.api.forging import add_criterion, review
     from aerbench.report.forge_text import show_card, show_review
 
-    terms = terms_of(model, base_url, rounds, criteria)
+    terms = terms_of(model, decoding, rounds, criteria)
     if criterion is not None:
         saved = add_criterion(
             criterion, stage=stage or review(task).card.stage, contains=contains, criteria=criteria

@@ -1,23 +1,30 @@
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
+from aerbench.cli.flag_groups import Decoding, Options, models_of, with_flag_groups
 from aerbench.cli.launch import Cluster, DryRun, MaxRunCost, launch
-from aerbench.cli.options import AsJson, Base, Jobs, Scale, Secret
-from aerbench.cli.price import PriceText, price_of
-from aerbench.cli.suite_flags import with_suite_flags
-from aerbench.core.budget import BudgetChange, BudgetName
-from aerbench.core.conditions import Conditions, Prior, Reset, Tools, Transfer
-from aerbench.core.errors import InputError
+from aerbench.cli.options import (
+    AsJson,
+    Base,
+    Count,
+    Jobs,
+    Level,
+    PriorLevel,
+    Scale,
+    Secret,
+    Source,
+    ToolProfile,
+    Transforms,
+)
+from aerbench.core.budget import BudgetChange
+from aerbench.core.conditions import Conditions, Reset, Transfer
 
 
-@with_suite_flags
+@with_flag_groups
 def command(
-    source: Annotated[
-        str, Argument(metavar="SUITE_OR_DIR", help="A suite from `aer list`, or a folder of tasks.")
-    ],
+    source: Source,
     *,
     out: Annotated[Path | None, Option(metavar="RUN", help="A new folder, or the one to resume.")] = None,
     agent: Annotated[
@@ -36,44 +43,16 @@ def command(
         list[str] | None,
         Option(metavar="PROVIDER/NAME", help="openai, anthropic or google. Repeat it to compare models."),
     ] = None,
-    base_url: Annotated[
-        str | None, Option(metavar="URL", help="The provider's address, or a compatible server's.")
-    ] = None,
-    acting: Annotated[
-        Literal["tools", "schema"], Option(help="`schema` is for a model without tool calls.")
-    ] = "tools",
-    temperature: Annotated[float | None, Option(min=0, max=2, metavar="T")] = None,
-    reasoning: Annotated[
-        Literal["low", "medium", "high"] | None, Option(help="How much the model thinks.")
-    ] = None,
-    max_output_tokens: Annotated[int | None, Option(min=1, metavar="N", help="For one reply.")] = None,
-    context_tokens: Annotated[
-        int | None, Option(min=1, metavar="N", help="The model's context size.")
-    ] = None,
-    price: PriceText = None,
-    logprobs: Annotated[
-        bool, Option("--logprobs", help="Asks a chat-completions server for them, to measure H_token.")
-    ] = False,
-    count: Annotated[
-        int | None, Option(metavar="N", help="How many tasks.  [default: 1, or a folder's]")
-    ] = None,
-    level: Annotated[int | None, Option(metavar="L", help="How hard, from 0.  [default: 2]")] = None,
+    decoding: Decoding,
+    count: Count = None,
+    level: Level = None,
     secret: Secret = None,
     scale: Scale = 1,
     base: Base = False,
-    options: Mapping[str, object],
-    transform: Annotated[
-        list[str] | None,
-        Option(metavar="NAME", help="Changes how tasks are presented: a name, or a .py file. Repeatable."),
-    ] = None,
-    tools: Annotated[
-        Tools,
-        Option(case_sensitive=False, help="No shell; Python; also the binary and gdb; also a compiler."),
-    ] = "T1",
-    prior: Annotated[
-        Prior,
-        Option(case_sensitive=False, help="Usage only; the manual; also an offset table and an editor."),
-    ] = "P1",
+    options: Options,
+    transform: Transforms = None,
+    tools: ToolProfile = "T1",
+    prior: PriorLevel = "P1",
     noise: Annotated[
         bool, Option("--noise", help="Adds timing lines, display-only state and litter.")
     ] = False,
@@ -87,16 +66,7 @@ def command(
     trials: Annotated[int, Option(metavar="N", help="Episodes of each agent on each task.")] = 1,
     jobs: Jobs = None,
     cluster: Cluster = None,
-    budget: Annotated[
-        BudgetName | None, Option(help="30 minutes, 4 hours or 24 hours. A --max option goes over it.")
-    ] = None,
-    max_seconds: Annotated[float | None, Option(metavar="S", help="Wall time for an episode.")] = None,
-    max_tokens: Annotated[int | None, Option(metavar="N", help="Model tokens for an episode.")] = None,
-    max_cpu: Annotated[float | None, Option(metavar="S", help="CPU time for an episode.")] = None,
-    max_actions: Annotated[
-        int | None, Option(metavar="N", help="Runs of the target, or calls of tools.")
-    ] = None,
-    max_cost: Annotated[float | None, Option(metavar="DOLLARS", help="Model cost for an episode.")] = None,
+    limits: BudgetChange,
     max_run_cost: MaxRunCost = None,
     pass_at: Annotated[
         float, Option(metavar="X", help="The score that counts as a success in pass^k.")
@@ -109,20 +79,7 @@ def command(
     A budget that isn't given is the task's own. The same command again resumes a run that was cut short.
     """
     from aerbench.api.running import arms_of, plan_run
-    from aerbench.core.model import ModelSpec
 
-    decoding = (
-        base_url,
-        acting,
-        temperature,
-        reasoning,
-        max_output_tokens,
-        context_tokens,
-        price_of(price),
-        logprobs,
-    )
-    if not model and ModelSpec("", *decoding) != ModelSpec(""):
-        raise InputError("options for a model were given, and no model. Add --model PROVIDER/NAME.")
     arms = arms_of(
         agent or (),
         command=agent_cmd,
@@ -138,10 +95,8 @@ def command(
             reset=reset,
             transfer=transfer,
         ),
-        models=[ModelSpec(name, *decoding) for name in model or ()],
-        budget=BudgetChange(
-            seconds=max_seconds, tokens=max_tokens, cpu_seconds=max_cpu, actions=max_actions, cost=max_cost
-        ).over(budget),
+        models=models_of(model, decoding),
+        budget=limits,
     )
     plan = plan_run(
         source,

@@ -25,11 +25,11 @@ def command(
     ] = None,
     pass_at: Annotated[float, Option(metavar="X", help="The share of the full score that passes.")] = 1.0,
     confidence: Annotated[float, Option(metavar="X", help="The level of intervals and verdicts.")] = 0.95,
-    scale: Annotated[
+    full_score: Annotated[
         float | None, Option(metavar="X", help="The full score, such as 100.  [default: 1]")
     ] = None,
-    against_scale: Annotated[
-        float | None, Option(metavar="X", help="The full score in --against.  [default: --scale]")
+    against_full_score: Annotated[
+        float | None, Option(metavar="X", help="The full score in --against.  [default: --full-score]")
     ] = None,
     task_column: Annotated[str | None, Option(metavar="NAME", help="The column that names the task.")] = None,
     score_column: Annotated[str | None, Option(metavar="NAME", help="The column of scores.")] = None,
@@ -51,8 +51,8 @@ def command(
 
     paired = against is not None or against_arm is not None
     analysis = analyse(
-        Table(table, arm, scale),
-        Table(against or table, against_arm, scale if against_scale is None else against_scale)
+        Table(table, arm, full_score),
+        Table(against or table, against_arm, full_score if against_full_score is None else against_full_score)
         if paired
         else None,
         columns=Columns(

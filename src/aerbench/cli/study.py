@@ -1,18 +1,20 @@
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Argument, Option
 
+from aerbench.cli.flag_groups import Decoding, with_flag_groups
 from aerbench.cli.launch import Cluster, DryRun, MaxRunCost, launch
 from aerbench.cli.options import AsJson, Jobs, Secret
-from aerbench.cli.price import PriceText, price_of
 from aerbench.core.budget import BudgetName
 
 
+@with_flag_groups
 def command(
     source: Annotated[
         str, Argument(metavar="FILE_OR_NAME", help="A study's YAML file, or a name from `aer list`.")
     ],
+    *,
     out: Annotated[Path | None, Option(metavar="RUN", help="A new folder, or the one to resume.")] = None,
     model: Annotated[
         str | None, Option(metavar="PROVIDER/NAME", help="Takes the place of the study's model or stand-ins.")
@@ -24,13 +26,7 @@ def command(
         str | None, Option(metavar="COMMAND", help="Your own agent, in their place.")
     ] = None,
     mount: Annotated[list[Path] | None, Option(metavar="PATH", help="Shows it a file or folder.")] = None,
-    base_url: Annotated[str | None, Option(metavar="URL", help="The provider's address.")] = None,
-    acting: Annotated[Literal["tools", "schema"] | None, Option(help="As for `aer run`.")] = None,
-    temperature: Annotated[float | None, Option(min=0, max=2, metavar="T")] = None,
-    reasoning: Annotated[Literal["low", "medium", "high"] | None, Option(help="How much it thinks.")] = None,
-    max_output_tokens: Annotated[int | None, Option(min=1, metavar="N", help="For one reply.")] = None,
-    context_tokens: Annotated[int | None, Option(min=1, metavar="N", help="Its context size.")] = None,
-    price: PriceText = None,
+    decoding: Decoding,
     suite: Annotated[str | None, Option(metavar="NAME", help="In place of the study's.")] = None,
     count: Annotated[int | None, Option(min=1, metavar="N", help="How many tasks.")] = None,
     level: Annotated[int | None, Option(metavar="L", help="How hard, from 0.")] = None,
@@ -56,13 +52,7 @@ def command(
         agent=str(Path(agent).absolute()) if agent and names_a_harness(agent) else agent,
         command=agent_cmd,
         mounts=mount and [path.absolute() for path in mount],
-        base_url=base_url,
-        acting=acting,
-        temperature=temperature,
-        reasoning=reasoning,
-        max_output_tokens=max_output_tokens,
-        context_tokens=context_tokens,
-        price=price_of(price),
+        **decoding,
     )
     choices = Choices(
         subject=subject,

@@ -24,6 +24,18 @@ Done = TypeVar("Done")
 
 
 @dataclass(frozen=True)
+class Checking:
+    """What `./check` is asked."""
+
+    submission: Tree
+    evidence: Evidence
+    numbers: Sequence[int]
+    """Of the experiments to replay. With none, the suite chooses."""
+    hidden: tuple[Path, ...]
+    seconds_left: Callable[[], float]
+
+
+@dataclass(frozen=True)
 class Checked:
     """What `./check` tells the agent."""
 
@@ -72,16 +84,7 @@ class Suite(Protocol):
 
     def probes(self, task: Task, stream: Stream) -> Probes: ...
 
-    def check(
-        self,
-        task: Task,
-        submission: Tree,
-        evidence: Evidence,
-        numbers: Sequence[int],
-        *,
-        hidden: tuple[Path, ...],
-        seconds_left: Callable[[], float],
-    ) -> Checked:
+    def check(self, task: Task, asked: Checking) -> Checked:
         """Replays a submission against the agent's own experiments. The task lacks its private half."""
 
 

@@ -45,6 +45,10 @@ def guest_arm(
     )
     if not arm.name.strip():
         raise InputError("the name is empty. Give one, or leave it out.")
+    if arm.budget.cost is not None and not helper:
+        raise InputError(
+            f"the bench pays no model for {kind}, so a limit on the cost can't hold. Leave it out."
+        )
     if not arm.has_shell:
         raise InputError(
             f"the tool profile {arm.tools} has no shell, which {kind} works through. Choose T1 or more."

@@ -17,7 +17,7 @@ from aerbench.core.evidence import Evidence
 from aerbench.core.files import Files, into
 from aerbench.core.model import Purse
 from aerbench.core.playback import play_back
-from aerbench.core.protocols import Checked
+from aerbench.core.protocols import Checked, Checking
 from aerbench.core.sandbox import Sandbox, View
 from aerbench.core.scores import AgentOutcome
 from aerbench.core.seeds import call_seeds, trial_seed
@@ -131,14 +131,8 @@ class Seat:
             )
 
             def check(numbers: Sequence[int]) -> Checked:
-                return suite_named(job.task.card.suite).check(
-                    replace(job.staged, private={}),
-                    session.submission(),
-                    evidence,
-                    numbers,
-                    hidden=job.hidden,
-                    seconds_left=session.seconds_left,
-                )
+                asked = Checking(session.submission(), evidence, numbers, job.hidden, session.seconds_left)
+                return suite_named(job.task.card.suite).check(replace(job.staged, private={}), asked)
 
             workspace.expose(Commands(session, check))
             if arm.model and arm.command:

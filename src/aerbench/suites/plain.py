@@ -1,7 +1,7 @@
 """All that a suite needs but its tasks, its environment and its grader."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from aerbench.core.audit import Baseline, Probes
@@ -10,11 +10,10 @@ from aerbench.core.certificate import FLOOR, Certificate
 from aerbench.core.conditions import Conditions
 from aerbench.core.environment import Environment
 from aerbench.core.errors import InputError
-from aerbench.core.evidence import Evidence
 from aerbench.core.explanation import Explanation
 from aerbench.core.files import Files, Tree, into
 from aerbench.core.keys import Key, Stream
-from aerbench.core.protocols import Checked
+from aerbench.core.protocols import Checked, Checking
 from aerbench.core.sandbox import View
 from aerbench.core.scores import Record, Scores
 from aerbench.core.task import BRIEF, Card, Settings, Task, task_id
@@ -97,14 +96,5 @@ class PlainSuite(ABC):
     def probes(self, task: Task, stream: Stream) -> Probes:
         return Probes()
 
-    def check(
-        self,
-        task: Task,
-        submission: Tree,
-        evidence: Evidence,
-        numbers: Sequence[int],
-        *,
-        hidden: tuple[Path, ...],
-        seconds_left: Callable[[], float],
-    ) -> Checked:
+    def check(self, task: Task, asked: Checking) -> Checked:
         return Checked("There is nothing to check in this task before it is graded.\n", True, 0.0)

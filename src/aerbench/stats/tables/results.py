@@ -102,7 +102,9 @@ def _check_scores(sheet: Sheet, column: str, arms: dict[str, Arm], scale: float)
             f"{sheet.path}: no row has a score under {quoted(column)}. Fill it in, or use --score-column."
         )
     if scale > 1 and 0 < max(scores) <= 1 / scale:
-        return [f"{sheet.path}: scores were read as out of {scale:g}, yet none is above 1. Check the scale."]
+        return [
+            f"{sheet.path}: scores were read as out of {scale:g}, yet none is above 1. Check --full-score."
+        ]
     return []
 
 

@@ -34,6 +34,8 @@ def read_score(cell: str, scale: float) -> float | None:
     full = 100.0 if number[2] else scale
     score = float(number[1].replace(",", ".")) / full
     if not -_ROUNDING <= score <= 1 + _ROUNDING:
-        remedy = "Shift the scores to start at 0." if score < 0 else "Give the full score, as in --scale 100."
+        remedy = (
+            "Shift the scores to start at 0." if score < 0 else "Give the full score, as in --full-score 100."
+        )
         raise ValueError(f"the score {quoted(cell)} is outside 0 to {full:g}. {remedy}")
     return min(max(0.0, score), 1.0)

@@ -1,17 +1,16 @@
 """`./check`: a submission against the agent's own experiments. Nothing private reaches this module."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import zip_longest
-from pathlib import Path
 
 from aerbench.blueprint import Field, Machine
 from aerbench.core.environment import Observation
 from aerbench.core.evidence import Evidence, Experiment
-from aerbench.core.files import Files, Tree
+from aerbench.core.files import Files
 from aerbench.core.invocation import Invocation
-from aerbench.core.protocols import Checked
+from aerbench.core.protocols import Checked, Checking
 from aerbench.core.scores import shortened
 from aerbench.suites.archaeology.conditions.noise import quiet
 from aerbench.suites.archaeology.evidence_graph import GRAPH, EvidenceGraph, read_graph
@@ -28,18 +27,11 @@ _SHOWN = 5
 _SHOWN_BYTES = 6
 
 
-def check_submission(
-    family: Family,
-    submission: Tree,
-    evidence: Evidence,
-    numbers: Sequence[int],
-    hidden: tuple[Path, ...],
-    seconds_left: Callable[[], float],
-) -> Checked:
-    started = time.thread_time()
-    numbers = numbers or evidence.present
+def check_submission(family: Family, asked: Checking) -> Checked:
+    started, submission, evidence = time.thread_time(), asked.submission, asked.evidence
+    numbers = asked.numbers or evidence.present
     spec = read_spec(submission.files, family.commands)
-    program = Reimplementation(submission.files, hidden, seconds_left)
+    program = Reimplementation(submission.files, asked.hidden, asked.seconds_left)
     program.try_out()
     machine = spec.program.machine(forgiving=True)
     verdicts = {}

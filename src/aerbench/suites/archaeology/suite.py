@@ -1,7 +1,7 @@
 """A family of programs as a suite."""
 
 import threading
-from collections.abc import Callable, Hashable, Mapping, Sequence, Set
+from collections.abc import Hashable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from pathlib import Path
@@ -15,12 +15,11 @@ from aerbench.core.certificate import Certificate
 from aerbench.core.conditions import USUAL, Conditions
 from aerbench.core.environment import Environment
 from aerbench.core.errors import InputError
-from aerbench.core.evidence import Evidence
 from aerbench.core.explanation import Explanation
 from aerbench.core.files import Files, Tree, into, under
 from aerbench.core.invocation import TARGET
 from aerbench.core.keys import Key, Stream
-from aerbench.core.protocols import Checked
+from aerbench.core.protocols import Checked, Checking
 from aerbench.core.sandbox import View
 from aerbench.core.scores import Record, Scores, rounded
 from aerbench.core.task import BRIEF, Card, Settings, Task, later_brief, own_files, task_id
@@ -185,17 +184,8 @@ class Archaeology:
     def explain(self, task: Task, record: Record, *, hidden: tuple[Path, ...] = ()) -> Explanation:
         return explain(self.grader(task), record.submission, hidden)
 
-    def check(
-        self,
-        task: Task,
-        submission: Tree,
-        evidence: Evidence,
-        numbers: Sequence[int],
-        *,
-        hidden: tuple[Path, ...],
-        seconds_left: Callable[[], float],
-    ) -> Checked:
-        return check_submission(self.family, submission, evidence, numbers, hidden, seconds_left)
+    def check(self, task: Task, asked: Checking) -> Checked:
+        return check_submission(self.family, asked)
 
     def probes(self, task: Task, stream: Stream) -> Probes:
         grader = self.grader(task)

@@ -1,25 +1,23 @@
 """Forged tasks as a suite. Its own tasks are variants of one that the user names."""
 
-from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
-from aerbench.core.audit import Baseline, Probes
+from aerbench.core.audit import Probes
 from aerbench.core.budget import Budget
 from aerbench.core.certificate import FLOOR, Certificate
 from aerbench.core.conditions import Conditions
 from aerbench.core.errors import InputError
-from aerbench.core.evidence import Evidence
 from aerbench.core.explanation import Claim, Explanation, Failure
-from aerbench.core.files import Tree
 from aerbench.core.invocation import RELAY, REMOVED, TARGET
 from aerbench.core.keys import Key, Stream
-from aerbench.core.protocols import Checked
+from aerbench.core.protocols import Checked, Checking
 from aerbench.core.sandbox import View
 from aerbench.core.scores import Record, Scores
 from aerbench.core.task import Settings, Task, read_card, task_id
 from aerbench.core.templates import render_from
+from aerbench.suites.plain import PlainSuite
 from aerbench.suites.programs import limits
 from aerbench.suites.programs.cases import case_name
 from aerbench.suites.programs.check import check
@@ -32,11 +30,9 @@ from aerbench.suites.programs.target import Target
 from aerbench.suites.programs.variants import CHANGES, Changes, group_of, variant_of, with_one_change_missed
 
 
-@dataclass(frozen=True)
-class Programs:
-    summary: str = "real programs to rebuild: fresh variants of a forged task, which --forged names"
-    levels: Sequence[int] = (SETTINGS.level,)
-    baseline = Baseline()
+class Programs(PlainSuite):
+    name = SUITE
+    summary = "real programs to rebuild: fresh variants of a forged task, which --forged names"
 
     def settled(self, settings: Settings) -> Settings:
         require_sealing()
@@ -68,10 +64,6 @@ class Programs:
                     f"programs can't be met with {name} {words}: that is a condition of archaeology suites. "
                     "Leave it out. The workspace always has the machine's compilers."
                 )
-
-    def staged(self, task: Task, conditions: Conditions) -> Task:
-        self.require(conditions)
-        return task
 
     def furnished(self, task: Task, view: View) -> View:
         program = Stage.of(task).program
@@ -143,15 +135,7 @@ class Programs:
             equivalents={"with a file that nothing uses": {**task.solution, "NOTES.md": b"Rebuilt.\n"}},
         )
 
-    def check(
-        self,
-        task: Task,
-        submission: Tree,
-        evidence: Evidence,
-        numbers: Sequence[int],
-        *,
-        hidden: tuple[Path, ...],
-        seconds_left: Callable[[], float],
-    ) -> Checked:
+    def check(self, task: Task, asked: Checking) -> Checked:
         stage = Stage.of(task)
-        return check(Submission(submission, stage, hidden, seconds_left), stage.program, evidence, numbers)
+        submission = Submission(asked.submission, stage, asked.hidden, asked.seconds_left)
+        return check(submission, stage.program, asked.evidence, asked.numbers)

@@ -1,6 +1,6 @@
 """A preset as a suite: `--family` chooses what it is set on."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,11 +10,9 @@ from aerbench.core.certificate import Certificate
 from aerbench.core.conditions import Conditions
 from aerbench.core.environment import Environment
 from aerbench.core.errors import InputError
-from aerbench.core.evidence import Evidence
 from aerbench.core.explanation import Explanation
-from aerbench.core.files import Tree
 from aerbench.core.keys import Key, Stream
-from aerbench.core.protocols import Checked
+from aerbench.core.protocols import Checked, Checking
 from aerbench.core.sandbox import View
 from aerbench.core.scores import Record, Scores
 from aerbench.core.task import Settings, Task
@@ -78,15 +76,5 @@ class Preset:
     def probes(self, task: Task, stream: Stream) -> Probes:
         return self.on(task.card.settings).probes(task, stream)
 
-    def check(
-        self,
-        task: Task,
-        submission: Tree,
-        evidence: Evidence,
-        numbers: Sequence[int],
-        *,
-        hidden: tuple[Path, ...],
-        seconds_left: Callable[[], float],
-    ) -> Checked:
-        suite = self.on(task.card.settings)
-        return suite.check(task, submission, evidence, numbers, hidden=hidden, seconds_left=seconds_left)
+    def check(self, task: Task, asked: Checking) -> Checked:
+        return self.on(task.card.settings).check(task, asked)

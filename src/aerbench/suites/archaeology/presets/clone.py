@@ -3,7 +3,7 @@
 Its tests are those of a certified task of the family, put in words. That task is kept, and certified again with it.
 """
 
-from collections.abc import Callable, Hashable, Mapping, Sequence, Set
+from collections.abc import Hashable, Mapping, Set
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,12 +13,11 @@ from aerbench.core.audit import Baseline
 from aerbench.core.certificate import Certificate
 from aerbench.core.environment import Observation
 from aerbench.core.errors import InputError
-from aerbench.core.evidence import Evidence
 from aerbench.core.explanation import Explanation
 from aerbench.core.files import Tree, into, under
 from aerbench.core.invocation import TARGET
 from aerbench.core.keys import Key
-from aerbench.core.protocols import Checked
+from aerbench.core.protocols import Checked, Checking
 from aerbench.core.scores import Point, Record, Scores, rounded, shortened
 from aerbench.core.snapshots import spread
 from aerbench.core.task import BRIEF, Card, Settings, Task
@@ -113,19 +112,10 @@ class Clone(Archaeology):
     def explain(self, task: Task, record: Record, *, hidden: tuple[Path, ...] = ()) -> Explanation:
         return Explanation((), first_failure(self.grader(task), record.submission, hidden))
 
-    def check(
-        self,
-        task: Task,
-        submission: Tree,
-        evidence: Evidence,
-        numbers: Sequence[int],
-        *,
-        hidden: tuple[Path, ...],
-        seconds_left: Callable[[], float],
-    ) -> Checked:
+    def check(self, task: Task, asked: Checking) -> Checked:
         """The parts that aren't asked for are taken to be empty."""
-        whole = replace(submission, files={**submission.files, **parts_of(Blueprint())})
-        return super().check(task, whole, evidence, numbers, hidden=hidden, seconds_left=seconds_left)
+        whole = replace(asked.submission, files={**asked.submission.files, **parts_of(Blueprint())})
+        return super().check(task, replace(asked, submission=whole))
 
     def certify(self, task: Task, *, hidden: tuple[Path, ...] = ()) -> Certificate:
         halves = (under(f"{_FILED}/{half}", task.private) for half in ("public", "private"))
