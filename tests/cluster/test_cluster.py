@@ -24,7 +24,7 @@ from aerbench.core.errors import BenchError, InputError
 from aerbench.core.files import read_tree
 from aerbench.core.model import ModelSpec
 
-WITH_KEY = f"import os; os.environ['OPENAI_API_KEY'] = {KEY!r}"
+WITH_KEY = f"import os; os.environ.update(OPENAI_API_KEY={KEY!r}, AER_CHECKPOINT_SECONDS='0')"
 _NUMBERS = count()
 
 
@@ -157,7 +157,7 @@ def test_a_job_that_kills_each_worker_is_a_bench_error_and_its_neighbours_are_sc
     assert [bool(each.scores) for each in others] == [True, True]
 
 
-def test_keys_are_the_workers_and_the_cost_limit_holds_over_attempts(farm, scheduler, out, monkeypatch):
+def test_keys_are_the_workers_and_costs_and_checkpoints_last_over_attempts(farm, scheduler, out, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-the-drivers-own-key")
     farm.joined(farm.worker(scheduler, prelude=WITH_KEY))
     with serve(lambda _: bash("true")) as server:
@@ -166,9 +166,11 @@ def test_keys_are_the_workers_and_the_cost_limit_holds_over_attempts(farm, sched
             done = carry_out(plan(scheduler, arms, trials=2, max_cost=limit), out)
             assert (len(server.requests), done.complete) == (calls, False)
             assert f"the run has cost ${limit}.00" in done.stopped
+        server.script = lambda _: Says("done")
+        assert any(each.resumed for each in carry_out(plan(scheduler, arms, trials=2), out).episodes)
     assert {request.headers["authorization"] for request in server.requests} == {f"Bearer {KEY}"}
     lines = (out / "private/spending").read_text().split(";")[:-1]
-    assert sum(int(line.split()[0]) for line in lines) == 5 * 110
+    assert sum(int(line.split()[0]) for line in lines) == 7 * 110
 
 
 def test_what_a_worker_lacks_is_one_error_that_names_it(farm, scheduler, out):
