@@ -92,6 +92,7 @@ def test_a_file_that_cannot_be_written_back_is_a_refusal(make, name):
     assert "unnamed" not in sandbox.read("").files
 
 
+@pytest.mark.costly
 def test_a_call_at_the_limits_is_served(sandbox, shell, seen):
     shell(sandbox, "truncate -s 1M a b c d; ./target a b c d $(seq 60)")
     assert len(seen[0].args) == calls.MAX_ARGUMENTS
@@ -108,6 +109,7 @@ def test_a_call_at_the_limits_is_served(sandbox, shell, seen):
         ("touch a; chmod 0 a; ./target a", b"a can't be read"),
     ],
 )
+@pytest.mark.costly
 def test_a_call_past_a_limit_is_refused_without_an_action(sandbox, seen, command, message):
     result = sandbox.exec(command, seconds=60)
     assert (result.status, seen) == (REFUSED, [])
@@ -142,6 +144,7 @@ def test_crowds_of_clients_are_all_served_one_at_a_time(sandbox, shell):
     assert set(output.split()) == {f"{number}:{2 * MIB}" for number in range(1, 151)}
 
 
+@pytest.mark.costly
 def test_garbage_on_the_socket_reaches_no_handler(sandbox, python, seen):
     code = r"""
 for number, data in enumerate([

@@ -64,6 +64,7 @@ def test_a_background_process_can_write_after_its_command_has_returned(sandbox, 
     assert shell(sandbox, "echo >go; cat done") == "0"
 
 
+@pytest.mark.costly
 def test_a_background_flood_does_not_delay_the_return(sandbox):
     assert sandbox.exec("yes & sleep 0.05", seconds=60).stopped is None
 
@@ -88,6 +89,7 @@ def test_a_command_can_list_and_end_what_an_earlier_one_left(sandbox, shell, pro
     assert any(processes(sandbox) == 0 for _ in range(100))
 
 
+@pytest.mark.costly
 def test_children_that_end_meanwhile_make_no_call_of_a_shell_fail(sandbox):
     script = "for i in $(seq 60); do true & [ -d /tmp ] && [ -d /usr ] || echo failed; done"
     result = sandbox.run(["sh", "-c", script], {}, seconds=60)
@@ -108,6 +110,7 @@ print(oct(status.st_mode), status.st_mtime, open("/workspace/soft").read(), *sor
     assert python(sandbox, code) == "0o100640 7.0 te f s"
 
 
+@pytest.mark.costly
 def test_threads_and_signals_disturb_no_use_of_an_absolute_path(sandbox, python):
     code = """
 import os, signal, threading
@@ -167,6 +170,7 @@ def test_written_files_are_the_sandbox_users_own(sandbox, shell):
 
 
 @pytest.mark.parametrize("name", ["../out", "/tmp/out", "a/../../out", "", "a\0"])
+@pytest.mark.costly
 def test_a_write_outside_the_workspace_is_an_error(sandbox, name):
     with pytest.raises(BenchError, match="not a path inside"):
         sandbox.write({name: b""})

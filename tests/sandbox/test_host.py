@@ -16,7 +16,7 @@ HOST = "/proc/self/root"
 PRELUDE = f"""
 HOST = "{HOST}"
 import ctypes, fcntl, os, resource, signal, socket, struct
-libc = ctypes.CDLL(None)
+libc = ctypes.CDLL(None); libc.syscall.restype = ctypes.c_long
 def call(number, *arguments):
     if libc.syscall(number, *(ctypes.c_long(a) if isinstance(a, int) else a for a in arguments)) < 0: raise OSError
 def unix(kind=socket.SOCK_STREAM): return socket.socket(socket.AF_UNIX, kind)

@@ -49,6 +49,7 @@ def test_the_cpu_limit_covers_every_process(sandbox, command):
     assert sandbox.cpu_seconds() >= 0.1
 
 
+@pytest.mark.costly
 def test_cpu_time_counts_a_running_process_and_a_limit_only_its_commands_span(sandbox, shell):
     shell(sandbox, f"mkfifo done; ({BURN}; echo >done; sleep 999) & read <done")
     assert sandbox.exec("sleep 0.15", seconds=60, cpu_seconds=0.25).stopped is None

@@ -14,7 +14,7 @@ from aerbench.sandbox import layout
 PACKAGE = Path(aerbench.__file__).parent
 
 
-@pytest.fixture(params=[0o755, 0o700], ids=["open", "closed"])
+@pytest.fixture(params=[pytest.param(0o755, marks=pytest.mark.costly), 0o700], ids=["open", "closed"])
 def folder(request, tmp_path):
     folder = tmp_path / "my agent"
     write_tree(folder, {"tool": b"#!/bin/sh\necho ran", "lib/data": b"data", "run/private/truth": b"secret"})
@@ -57,6 +57,7 @@ def test_a_mount_under_tmp_outlasts_every_run(make, folder):
             link.unlink()
 
 
+@pytest.mark.costly
 def test_a_mounted_venv_works_without_its_copy_of_the_bench(make, shell, tmp_path):
     venv = tmp_path / "venv"
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)

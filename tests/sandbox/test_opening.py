@@ -17,6 +17,8 @@ from aerbench.core.sandbox import Limits, View
 from aerbench.sandbox import choosing, landlock, open_sandbox, programs
 
 PTRACE, LANDLOCK_CREATE_RULESET = 101, 444
+LINGER = "mkfifo ready never; (echo >ready; read) <>never & read <ready"
+"""Leaves a process that needs nothing more of the supervisor, and so doesn't end just because that does."""
 choose = choosing.chosen_sandbox.__wrapped__
 
 
@@ -42,7 +44,7 @@ def descendants(pid, children):
 
 def test_every_process_ends_and_no_file_stays_when_the_driver_is_killed(kind, children):
     code = "from aerbench.sandbox import open_sandbox; s = open_sandbox(); "
-    code += "r = s.exec('setsid sleep 999 & mkdir -p a/b; chmod 0 a; env pwd -P', seconds=60); "
+    code += f"r = s.exec('{LINGER}; mkdir -p a/b; chmod 0 a; env pwd -P', seconds=60); "
     code += "print(r.stdout.decode(), flush=True); s.exec('sleep 999', seconds=999)"
     environment = {**os.environ, "AER_SANDBOX": kind}
     with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE, env=environment) as driver:
@@ -56,7 +58,7 @@ def test_every_process_ends_and_no_file_stays_when_the_driver_is_killed(kind, ch
 
 def test_a_sandbox_that_dies_is_the_benchs_failure_and_leaves_no_process(make, shell, children, supervisor):
     sandbox = make()
-    shell(sandbox, "setsid sleep 999 &")
+    shell(sandbox, LINGER)
     pid = int(supervisor()["Pid"])
     ends = [os.pidfd_open(each) for each in (pid, *children(pid))]
     os.kill(pid, signal.SIGKILL)
@@ -67,7 +69,7 @@ def test_a_sandbox_that_dies_is_the_benchs_failure_and_leaves_no_process(make, s
 
 def test_a_landlock_sandbox_whose_keeper_is_killed_leaves_nothing(shell, children, supervisor):
     with closing(landlock.open_landlock(View(), Limits())) as sandbox:
-        workspace = Path(shell(sandbox, "setsid sleep 999 & env pwd -P"))
+        workspace = Path(shell(sandbox, f"{LINGER}; env pwd -P"))
         keeper = int(supervisor()["PPid"])
         ends = [os.pidfd_open(pid) for pid in descendants(keeper, children)]
         os.kill(keeper, signal.SIGKILL)
@@ -179,6 +181,7 @@ def test_the_cache_is_filled_at_once_by_many_then_reused_and_mended(monkeypatch,
     assert build() == program
 
 
+@pytest.mark.costly
 def test_importing_needs_only_the_standard_library():
     code = "import sys; before = set(sys.modules); import aerbench.sandbox; "
     code += "print({name.split('.')[0] for name in set(sys.modules) - before} - sys.stdlib_module_names)"

@@ -49,7 +49,10 @@ def test_a_file_that_cannot_be_placed_is_a_refusal(make, name):
         "mkdir -p a/b/c /tmp/a/b; touch a/b/c/d; chmod 0 a/b/c a/b a /tmp/a /tmp /dev/shm .",
         "ln -s /usr a; mkdir b; ln -s .. b/up; ln -s /tmp/loop /tmp/loop",
         "mkdir -p .wipe-{0,1,2,4}/a/b/c; touch .wipe-3",
-        'python3 -c \'import os\nfor _ in range(5000): os.mkdir("d"); os.chdir("d")\'',
+        pytest.param(
+            'python3 -c \'import os\nfor _ in range(5000): os.mkdir("d"); os.chdir("d")\'',
+            marks=pytest.mark.costly,
+        ),
         "mkdir many; cd many; seq 2000 | xargs touch",
     ],
 )
