@@ -34,7 +34,8 @@ def main(count):
         median, slow = statistics.median(resets), statistics.quantiles(resets, n=20)[-1]
         print(
             f"{suite}: reset {median:.1f} ms (19 in 20 under {slow:.1f}), first command "
-            f"{statistics.median(commands):.1f} ms; {statistics.median(unprepared) / median:.1f} x as fast as unprepared"
+            f"{statistics.median(commands):.1f} ms; "
+            f"{statistics.median(unprepared) / median:.1f} x as fast as unprepared"
         )
 
 

@@ -42,7 +42,7 @@ def test_inspects_solvers_work_in_our_sandbox_and_its_logs_are_read(tmp_path):
     assert (faulty.estimate.tasks, faulty.unscored) == (1, {"error": 1})
 
     (log,) = (tmp_path / "foreign").glob("2*.json")
-    with pytest.raises(InputError, match="'match', 'includes'. Choose one"):
+    with pytest.raises(InputError, match=r"'match', 'includes'\. Choose one"):
         analyse(log)
     assert analyse(log, columns=Columns(score="match")).arms[0].estimate.mean == 0.5
     (tmp_path / "cut.eval").write_bytes(next((tmp_path / "fault").glob("*.eval")).read_bytes()[:500])

@@ -35,7 +35,7 @@ import aerbench
 from aerbench.api.listing import catalogue
 
 (task,) = aerbench.generate("kiln", out="tasks", level=1, secret="plug-in")
-print(aerbench.grade(task, task / "private/solution").score, aerbench.grade(task, task / "private/controls/memoriser").score)
+print(*(aerbench.grade(task, task / "private" / each).score for each in ("solution", "controls/memoriser")))
 peek = "cat {site}/aerbench_kiln/scales.py && mkdir submission && touch submission/seen; true"
 for arm in aerbench.run("scales", agent=["weigher", "random"], agent_cmd=peek, mount="{site}", out="run").arms:
     print(arm.arm, arm.score, *arm.outcomes)
