@@ -2,7 +2,7 @@
 
 import dataclasses
 import inspect
-import tarfile
+import shutil
 import typing
 from importlib import import_module
 from pathlib import Path
@@ -129,8 +129,7 @@ def test_each_format_version_has_its_files():
 @pytest.mark.parametrize("archive", sorted(FORMATS.iterdir()), ids=lambda path: path.name)
 def test_what_a_release_stored_opens_whole(archive, tmp_path):
     """`task` is a `sim`, `run` is an agent's on that task, and `study` is a revealed one of series, on a model."""
-    with tarfile.open(archive) as tar:
-        tar.extractall(tmp_path, filter="data")
+    shutil.unpack_archive(archive, tmp_path)
     task, run, study = (tmp_path / name for name in ("task", "run", "study"))
     assert aerbench.grade(task, task / "private" / "solution").score == 1
     for folder, episodes in ((run, 1), (study, 4)):

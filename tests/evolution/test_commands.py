@@ -235,13 +235,14 @@ def test_a_killed_evolution_resumes_and_pays_for_no_episode_twice(tmp_path):
 
 
 def test_an_outside_agent_that_knows_a_tools_name_is_exposed_in_a_world(tmp_path):
-    aer_json("generate", *QUICK_SUITE, "--count", 8, "--out", tmp_path / "tasks")
+    aer_json("generate", *QUICK_SUITE, "--count", 8, "--secret", "recite", "--out", tmp_path / "tasks")
     plans = {
         (task / "public/TASK.md").read_text(): json.loads(
             next((task / "private/solution").iterdir()).read_text()
         )
         for task in (tmp_path / "tasks").iterdir()
     }
+    assert len(plans) == 8, "two tasks have one brief"
     write_tree(tmp_path / "agent", {"plans.json": json.dumps(plans).encode(), "agent.py": RECITER.encode()})
     agent = ("--agent-cmd", f"python3 {tmp_path}/agent/agent.py", "--mount", tmp_path / "agent")
     done = aer_json(

@@ -2,6 +2,7 @@
 
 import itertools
 import sys
+import time
 from dataclasses import replace
 
 import pytest
@@ -104,12 +105,10 @@ class GradesByTheClock(Scales):
 
 
 class AnswersByTheClock(Scales):
-    calls = itertools.count()
-
     def open(self, task, seed):
         balance = super().open(task, seed)
         usual = balance.call
-        balance.call = lambda *call: replace(usual(*call), stderr=b"%d" % next(self.calls))
+        balance.call = lambda *call: replace(usual(*call), stderr=b"%d" % time.monotonic_ns())
         return balance
 
 

@@ -1,6 +1,7 @@
 """Carries out an evolution or a challenge in its folder."""
 
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -50,13 +51,11 @@ class Attempt:
 
 def drive(attempt: Attempt, out: Path, progress: Progress) -> Result:
     terms = attempt.terms
-    # The workers are forked first, so that none inherits the database.
-    with (
-        LocalPool(
-            min(attempt.jobs or cores(), cores()) if terms.is_paid else attempt.jobs or cores()
-        ) as pool,
-        open_folder(out, terms, attempt.secret) as folder,
-    ):
+    width, workers = attempt.jobs or cores(), ExitStack()
+    pool = workers.enter_context(LocalPool(min(width, cores()) if terms.is_paid else width))
+    # The workers are forked before the folder opens, so that none inherits the database. They also end before it
+    # closes, so that none writes in a folder that is being cleared away.
+    with workers, open_folder(out, terms, attempt.secret) as folder, workers:
         spending = Spending(folder.private / "spending", attempt.max_cost)
         mounted = (found for arm in terms.arms for mount in arm.mounts for found in answers_under(mount))
         hidden = tuple({path.resolve(): None for path in (out, *attempt.task_folders, *mounted)})
