@@ -1,13 +1,18 @@
 from dataclasses import replace
 from pathlib import Path
 
-from aerbench.core.budget import BudgetChange
+import pytest
+
+from aerbench import analyse
+from aerbench.core.budget import BudgetChange, Spent
 from aerbench.core.model import ModelSpec
 from aerbench.core.scores import Scores
 from aerbench.lab.job import Episode
 from aerbench.lab.records import RunCard, in_order
+from aerbench.lab.results_table import write_results
 from aerbench.lab.stopping import EarlyStop
 from aerbench.lab.study import Arm, Planned, Study
+from aerbench.lab.summary import summarise
 from aerbench.lab.verdicts import verdicts_of
 
 ARMS = (Arm("a", "shell", model=ModelSpec("openai/a")), Arm("b", "shell", model=ModelSpec("openai/b")))
@@ -40,6 +45,35 @@ def test_a_planned_comparison_is_first_beside_second():
     found = verdict(STUDY, pairs(20, 0.25, 0.75))
     assert (found.verdict, found.difference, found.confounded_by) == ("worse", -0.5, ())
     assert found.sentence.startswith("a is worse than b (-0.500")
+
+
+@pytest.mark.parametrize("stop_early", [False, True])
+def test_the_variants_of_one_program_count_once(tmp_path, stop_early):
+    study = replace(STUDY, stop_early=stop_early)
+    alone = [replace(each, spent=Spent()) for each in pairs(40, 0.9, 0.1)]
+    related = [replace(each, cluster=f"program {each.place % 2}") for each in alone]
+    assert verdict(study, alone).verdict == "better"
+    assert verdict(study, related).verdict == "no measurable difference"
+    assert "on 40 tasks that count as 2 clusters" in verdict(study, related).sentence
+    narrow, wide = (summarise(record(study, some).arms[0], 1).interval for some in (alone, related))
+    assert wide[0] < 0.3 < 0.7 < narrow[0]
+    write_results(tmp_path, related)
+    assert analyse(tmp_path).arms[0].estimate.interval == wide
+
+
+@pytest.mark.parametrize(("pass_at", "share"), [(1, 0.5), (0.9, 1), (0.99, 0)])
+def test_a_solved_episode_passes_unless_another_mark_is_set(tmp_path, pass_at, share):
+    episodes = [
+        replace(
+            each, spent=Spent(), scores=replace(each.scores, solved=each.place < 2), instrument_check=True
+        )
+        for each in pairs(4, 0.97, 0.97)
+    ]
+    assert summarise(record(STUDY, episodes).arms[0], pass_at).pass_k == {1: share}
+    write_results(tmp_path, episodes)
+    found = analyse(tmp_path, pass_at=pass_at)
+    assert found.arms[0].estimate.pass_k == {1: share}
+    assert found.notes == ("With no real model, so an instrument check: a, b.",)
 
 
 def test_without_a_plan_the_better_arm_comes_first():

@@ -5,7 +5,7 @@ import pytest
 from scipy.special import betaincinv
 
 from aerbench.core.errors import InputError
-from aerbench.stats.estimates import UNDECIDED, Comparison, compare, estimate, holm, shared_ranks
+from aerbench.stats.estimates import UNDECIDED, Comparison, compare, compare_all, count_losses, estimate, holm
 
 REPEATS = 400
 
@@ -137,10 +137,10 @@ def test_holm_steps_down_and_withdraws_verdicts():
 
 def test_copies_of_one_arm_rarely_get_different_ranks():
     families = np.random.default_rng(6).random((200, 4, 12))
-    ranks = [shared_ranks({str(n): arm(scores) for n, scores in enumerate(family)}) for family in families]
-    assert np.mean([max(each.values()) > 1 for each in ranks]) <= 0.06
+    arms = [{str(n): arm(scores) for n, scores in enumerate(family)} for family in families]
+    assert np.mean([bool(count_losses(compare_all(each))) for each in arms]) <= 0.06
 
 
 def test_arms_that_cannot_be_told_apart_share_a_rank():
     arms = {"weak": arm([0.2] * 20), "a": arm([0.9, 0.8] * 10), "b": arm([0.8, 0.9] * 10), "lost": {}}
-    assert shared_ranks(arms) == {"a": 1, "b": 1, "weak": 3, "lost": 4}
+    assert count_losses(compare_all(arms)) == {"weak": 2}

@@ -1,10 +1,11 @@
 import pytest
 
-from aerbench.stats.tradeoffs import Risk, budget_curve, budget_slope, cost_to_reach, pareto_front, risk
+from aerbench.stats.tradeoffs import Risk, budget_slope, cost_to_reach, pareto_front, risk
 
 
 def test_risk_weighs_the_spread_and_the_costliest_tail():
-    assert risk([1, 2, 3, 4], alpha=0.5, variance_weight=2, tail_weight=1) == Risk(2.5, 1.25, 3.5, 8.5)
+    assert risk([1, 2, 3, 4], alpha=0.5) == Risk(2.5, 1.25, 3.5)
+    assert Risk(2.5, 1.25, 3.5).objective(2, 1) == 8.5
     assert risk([1, 2, 3, 4], alpha=0.625).cvar == pytest.approx((4 + 3 / 2) / 1.5)
     assert risk([]) is None
 
@@ -20,7 +21,5 @@ def test_the_cost_of_a_target_is_never_extrapolated(target, cost):
 
 
 def test_the_slope_is_the_gain_for_each_doubling():
-    curve = budget_curve({400: {"a": [0.6]}, 100: {"a": [0.2]}, 800: {"a": []}})
-    assert [point.budget for point in curve.points] == [100, 400]
-    assert curve.slope == pytest.approx(0.2)
+    assert budget_slope([(400, 0.6), (100, 0.2), (0, 0.1)]) == pytest.approx(0.2)
     assert budget_slope([(100, 0.2), (100, 0.4)]) is None

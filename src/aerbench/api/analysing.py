@@ -69,7 +69,9 @@ def analyse(
     losses = count_losses(family)
     figures = []
     for name, arm in arms.items():
-        found = estimate(arm.trials, clusters=clusters, pass_at=pass_at, confidence=confidence)
+        found = estimate(
+            arm.trials, clusters=clusters, pass_at=pass_at, solved=arm.solved, confidence=confidence
+        )
         figures.append(ArmFigures(name, 1 + losses[name] if found.tasks else None, found, dict(arm.unscored)))
     notes = tuple(dict.fromkeys(note for each in results for note in each.notes))
     return Analysis(tuple(figures), family, {str(each.path): each.columns for each in results}, notes)

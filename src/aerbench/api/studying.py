@@ -1,7 +1,7 @@
 """`aer study`, and the way in which any study is carried out."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from os import PathLike
@@ -34,7 +34,7 @@ from aerbench.models.pricing import priced
 from aerbench.report.html.findings import find
 from aerbench.sandbox import open_sandbox
 from aerbench.sandbox.toolkits import require_tools
-from aerbench.stats.planning import smallest_effect
+from aerbench.stats.planning import smallest_effect, tasks_needed
 from aerbench.suites import suite_named
 
 
@@ -66,6 +66,8 @@ class Forecast:
     """In dollars. None where no model is used, or one has no limit on its cost."""
     smallest_effect: float
     """What a paired comparison finds 8 times in 10, if the tasks' differences have a variance of 1/9."""
+    tasks_needed: Mapping[float, int]
+    """To find each of some differences, on the same terms."""
     expected_tokens: int | None
     """From the study's `tokens_a_trial`."""
     expected_cost: float | None
@@ -124,7 +126,7 @@ def forecast(plan: Plan) -> Forecast:
         costs += [arm.budget.of(budget).cost for budget in budgets]
     dollars = study.trials * sum(math.inf if cost is None else cost for cost in costs)
     dollars = dollars if plan.max_cost is None else min(dollars, plan.max_cost)
-    effect = smallest_effect(study.count, alpha=ALPHA / max(1, len(study.comparisons)))
+    alpha = ALPHA / max(1, len(study.comparisons))
     expected = plan.tokens_a_trial and plan.tokens_a_trial * study.count * study.trials
     return Forecast(
         [arm.name for arm in study.arms],
@@ -133,7 +135,8 @@ def forecast(plan: Plan) -> Forecast:
         study.size,
         ceiling,
         dollars if costs and math.isfinite(dollars) else None,
-        round(min(effect, 1), 4),
+        round(min(smallest_effect(study.count, alpha=alpha), 1), 4),
+        {effect: tasks_needed(effect, alpha=alpha) for effect in (0.2, 0.1, 0.03)},
         expected,
         _price(study, expected),
     )

@@ -130,7 +130,11 @@ def _show_arms(analysis: "Analysis", interval: str, pass_at: float) -> None:
         rates.append((f"{arm.arm} pass^k", *(_figure(found.pass_k.get(k)) for k in ks)))
         rates.append((f"{arm.arm} pass@k", *(_figure(found.pass_at_k.get(k)) for k in ks)))
     show_table(("arm", "rank", "tasks", "episodes", "mean", "stderr", interval), rows, figures=True)
-    show_table((f"passing at {pass_at:g}", *(f"k={k}" for k in ks)), rates, figures=True)
+    show_table(
+        ("passing" if pass_at == 1 else f"passing at {pass_at:g}", *(f"k={k}" for k in ks)),
+        rates,
+        figures=True,
+    )
     for arm in arms:
         if count := sum(arm.unscored.values()):
             causes = ", ".join(f"{number} {outcome}" for outcome, number in arm.unscored.items())

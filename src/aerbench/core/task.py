@@ -78,6 +78,8 @@ class Card:
     """A stored task has the usual ones. `Suite.staged` gives it an arm's."""
     room: TreeLimits = TreeLimits()
     """For a submission."""
+    cluster: str | None = None
+    """Tasks that share one, such as the variants of a program, aren't independent of each other."""
 
     def __post_init__(self) -> None:
         # The id names a folder, and may come from somebody else's file.

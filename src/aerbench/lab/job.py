@@ -89,3 +89,7 @@ class Episode:
     """The kind that its workspace and its grader had. None with no score."""
     isolated: bool = True
     """False where the agent worked outside the sandbox, and so could have read the private half."""
+    cluster: str | None = None
+    """The task's."""
+    instrument_check: bool = False
+    """No language model played it."""

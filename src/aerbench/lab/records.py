@@ -14,7 +14,6 @@ from aerbench.core.errors import InputError
 from aerbench.lab.job import Episode
 from aerbench.lab.packed import kept, picked
 from aerbench.lab.study import Study
-from aerbench.models.scripted.faults import is_scripted
 
 CARD = "run.json"
 EPISODES = "episodes"
@@ -49,7 +48,6 @@ class ArmRecord:
     """How many episodes the study gives it."""
     run: Path
     is_control: bool
-    """A built-in agent with no model, or the scripted one: its figures check the instrument."""
 
     @property
     def unusual(self) -> dict[str, str]:
@@ -75,12 +73,21 @@ class ArmRecord:
                 scores.setdefault(episode.task, []).append(episode.scores.score)
         return scores
 
+    @cached_property
+    def clusters(self) -> dict[str, str]:
+        """For the tasks that have one."""
+        return {episode.task: episode.cluster for episode in self.episodes if episode.cluster}
+
 
 @dataclass(frozen=True)
 class RunRecord:
     folder: Path
     card: RunCard
     episodes: Sequence[Episode]
+
+    @property
+    def planned(self) -> int:
+        return len(self.episodes) if self.card.study.is_open_ended else self.card.study.size
 
     @cached_property
     def arms(self) -> list[ArmRecord]:
@@ -94,9 +101,9 @@ class RunRecord:
                 name=arm.name,
                 conditions=study.conditions(arm, self.card.version),
                 episodes=picked(self.episodes, places[arm.name]),
-                planned=study.count * study.trials,
+                planned=len(places[arm.name]) if study.is_open_ended else study.count * study.trials,
                 run=self.folder,
-                is_control=arm.agent is not None and (arm.model is None or is_scripted(arm.model)),
+                is_control=arm.is_control,
             )
             for arm in study.arms
         ]

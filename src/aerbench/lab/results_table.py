@@ -11,6 +11,8 @@ from aerbench.lab.job import Episode
 RESULTS = "results.csv"
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _COSTS = ("actions", "tokens", "cached_tokens", "cost", "seconds", "cpu_seconds")
+_MARKS = ("cluster", "instrument_check")
+"""Columns only where an episode has one."""
 
 
 def results_table(episodes: Sequence[Episode]) -> bytes:
@@ -24,9 +26,12 @@ def write_results(run: Path, episodes: Sequence[Episode]) -> None:
 def _lines(episodes: Sequence[Episode]) -> Iterator[bytes]:
     names: dict[str, object] = {}
     measures: dict[str, object] = {}
-    for scores in filter(None, (episode.scores for episode in episodes)):
-        names.update(scores.scores)
-        measures.update(scores.measures)
+    marks: set[str] = set()
+    for episode in episodes:
+        marks.update(name for name in _MARKS if getattr(episode, name))
+        if episode.scores:
+            names.update(episode.scores.scores)
+            measures.update(episode.scores.measures)
     columns = [
         "episode",
         "task",
@@ -40,10 +45,11 @@ def _lines(episodes: Sequence[Episode]) -> Iterator[bytes]:
         "resumed",
         "sandbox",
         "isolated",
+        *sorted(marks),
         *measures,
     ]
     text = io.StringIO()
-    table = csv.DictWriter(text, columns, lineterminator="\n")
+    table = csv.DictWriter(text, columns, extrasaction="ignore", lineterminator="\n")
     table.writeheader()
     for episode in episodes:
         yield text.getvalue().encode()
@@ -57,6 +63,7 @@ def _row(episode: Episode) -> dict[str, object]:
     row: dict[str, object] = {"episode": episode.id, "task": episode.task, "arm": episode.arm}
     row |= {"trial": episode.trial, "outcome": episode.outcome, "resumed": int(episode.resumed)}
     row |= {"sandbox": episode.sandbox, "isolated": int(episode.isolated)}
+    row |= {"cluster": episode.cluster, "instrument_check": int(episode.instrument_check)}
     if episode.spent:
         row |= vars(episode.spent)
     if scores := episode.scores:

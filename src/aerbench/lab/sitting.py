@@ -31,6 +31,8 @@ def unscored(job: Job) -> Episode:
         spent=None,
         scores=None,
         isolated=job.arm.is_isolated,
+        cluster=job.task.card.cluster,
+        instrument_check=job.arm.is_control,
     )
 
 

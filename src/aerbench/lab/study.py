@@ -14,6 +14,7 @@ from aerbench.core.model import ModelSpec
 from aerbench.core.presentation import Written
 from aerbench.core.task import Settings
 from aerbench.lab.ladder.claims import Claim
+from aerbench.models.scripted.faults import is_scripted
 
 _NOT_DECODING = ("name", "base_url", "price", "logprobs")
 SETTING = ("budget", "protocol", *CONDITION_NAMES, "isolation")
@@ -47,6 +48,11 @@ class Arm(Conditions):
     @property
     def is_isolated(self) -> bool:
         return self.guest not in ("mcp", "person")
+
+    @property
+    def is_control(self) -> bool:
+        """A built-in agent with no model, or on the scripted one: its figures check the instrument."""
+        return self.agent is not None and (self.model is None or is_scripted(self.model))
 
     @property
     def agent_in_words(self) -> str:
@@ -135,6 +141,11 @@ class Study:
     @property
     def size(self) -> int:
         return self.count * self.trials * len(self.arms)
+
+    @property
+    def is_open_ended(self) -> bool:
+        """A trainer or a framework takes what episodes it likes, so none can be missing."""
+        return any(arm.guest in ("rl", "verifiers", "inspect") for arm in self.arms)
 
     @property
     def shareable(self) -> "Study":

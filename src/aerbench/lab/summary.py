@@ -1,5 +1,6 @@
 """An arm's episodes, in a few figures."""
 
+from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -8,8 +9,9 @@ from statistics import fmean
 from aerbench.lab.records import ArmRecord
 from aerbench.stats.estimates import estimate
 from aerbench.stats.running_mean import RunningMean
+from aerbench.stats.tradeoffs import Risk, risk
 
-_COSTS = ("actions", "seconds", "tokens", "cost")
+_COSTS = ("actions", "seconds", "cpu_seconds", "tokens", "cost")
 
 
 @dataclass(frozen=True)
@@ -31,21 +33,25 @@ class ArmSummary:
     score: float | None
     interval: tuple[float, float] | None
     pass_k: Mapping[int, float]
+    pass_at_k: Mapping[int, float]
     scores: Mapping[str, float | None]
     solved: int
     actions: float | None
     seconds: float | None
+    cpu_seconds: float | None
     tokens: float | None
     cost: float | None
     measures: Mapping[str, Measured]
     """Without those that apply to no episode."""
     pass_k_per_cost: Mapping[int, float]
     """eta_R, which at k = 1 is eta_S. Empty where the suite measures no total cost."""
+    risk: Risk | None
+    """Of that total cost, over episodes."""
 
 
 def summarise(arm: ArmRecord, pass_at: float) -> ArmSummary:
-    found = estimate(arm.trials, pass_at=pass_at) if arm.trials else None
-    main, named, others, solved = _Columns(), _Columns(), _Columns(), 0
+    main, named, others, totals = _Columns(), _Columns(), _Columns(), array("d")
+    solved: dict[str, bytes] = {}
     for episodes in arm.by_task():
         graded = [(each.spent, each.scores) for each in episodes if each.scores]
         main.add_task(
@@ -53,13 +59,15 @@ def summarise(arm: ArmRecord, pass_at: float) -> ArmSummary:
         )
         named.add_task(scores.scores for _, scores in graded)
         others.add_task(_applying(scores.measures) for _, scores in graded)
-        solved += sum(scores.solved for _, scores in graded)
+        totals.extend(cost for _, s in graded if (cost := s.measures.get("total_cost")) is not None)
+        task = episodes[0].task
+        solved[task] = solved.get(task, b"") + bytes(scores.solved for _, scores in graded)
+    found = estimate(arm.trials, clusters=arm.clusters, pass_at=pass_at, solved=solved)
     measures = {
         name: Measured(mean, count)
         for name, count in others.episodes.items()
         if (mean := others.mean(name)) is not None
     }
-    pass_k = found.pass_k if found else {}
     total = measures["total_cost"].mean if "total_cost" in measures else None
     return ArmSummary(
         arm=arm.name,
@@ -68,16 +76,19 @@ def summarise(arm: ArmRecord, pass_at: float) -> ArmSummary:
         not_run=arm.planned - len(arm.episodes),
         outcomes=dict(Counter(episode.outcome for episode in arm.episodes)),
         score=main.mean("score"),
-        interval=found.interval if found else None,
-        pass_k=pass_k,
+        interval=found.interval,
+        pass_k=found.pass_k,
+        pass_at_k=found.pass_at_k,
         scores={name: named.mean(name) for name in named.episodes},
-        solved=solved,
+        solved=sum(map(sum, solved.values())),
         actions=main.mean("actions"),
         seconds=main.mean("seconds"),
+        cpu_seconds=main.mean("cpu_seconds"),
         tokens=main.mean("tokens"),
         cost=main.mean("cost"),
         measures=measures,
-        pass_k_per_cost={k: share / total for k, share in pass_k.items()} if total else {},
+        pass_k_per_cost={k: share / total for k, share in found.pass_k.items()} if total else {},
+        risk=risk(totals),
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from statistics import fmean
 
+from aerbench.core.text import counted
 from aerbench.lab.records import ArmRecord
 from aerbench.lab.study import CONDITIONS, Planned, Study
 from aerbench.stats.estimates import compare, holm
@@ -21,6 +22,8 @@ class Verdict:
     verdict: str
     """What `first` is beside `second`: better, worse, no measurable difference, or not measured."""
     tasks: int = 0
+    clusters: int | None = None
+    """Of those tasks, where some aren't independent."""
     difference: float | None = None
     interval: tuple[float, float] | None = None
     rules_out: float | None = None
@@ -34,7 +37,9 @@ class Verdict:
         if self.difference is None or self.interval is None:
             return f"{self.first} and {self.second} have no scored task in common."
         low, high = self.interval
-        tasks = f"{self.tasks:,} task{'s' * (self.tasks > 1)}"
+        tasks = counted(self.tasks, "task")
+        if self.clusters:
+            tasks += f" that count as {counted(self.clusters, 'cluster')}"
         figures = f"{self.difference:+.3f}, interval {low:+.3f} to {high:+.3f}, on {tasks}"
         if self.verdict == UNDECIDED:
             claim = f"No measurable difference between {self.first} and {self.second} ({figures})."
@@ -74,25 +79,35 @@ def judge(
     verdicts = [_unmeasured(named[plan.first], named[plan.second], plan) for plan in planned]
     measured = [n for n, plan in enumerate(planned) if trials[plan.first].keys() & trials[plan.second].keys()]
     pairs = [(trials[planned[n].first], trials[planned[n].second]) for n in measured]
+    clusters = {task: cluster for arm in arms for task, cluster in arm.clusters.items()}
+    for n, (first, second) in zip(measured, pairs, strict=True):
+        units = [clusters.get(task, task) for task in first if task in second] if clusters else []
+        if len(set(units)) < len(units):
+            verdicts[n] = replace(verdicts[n], clusters=len(set(units)))
     if sequential:
         for n, (first, second) in zip(measured, pairs, strict=True):
-            gaps = [fmean(scores) - fmean(second[task]) for task, scores in first.items() if task in second]
-            verdicts[n] = _by_sequence(verdicts[n], gaps, ALPHA / len(planned))
+            gaps: dict[str, list[float]] = {}
+            for task in (task for task in first if task in second):
+                gaps.setdefault(clusters.get(task, task), []).append(fmean(first[task]) - fmean(second[task]))
+            verdicts[n] = _by_sequence(verdicts[n], list(gaps.values()), ALPHA / len(planned))
         return verdicts
-    for n, found in zip(measured, holm([compare(*pair) for pair in pairs], ALPHA), strict=True):
+    family = [compare(*pair, clusters=clusters) for pair in pairs]
+    for n, found in zip(measured, holm(family, ALPHA), strict=True):
         figures = ("verdict", "tasks", "difference", "interval", "rules_out", "adjusted_p")
         verdicts[n] = replace(verdicts[n], **{name: getattr(found, name) for name in figures})
     return verdicts
 
 
-def _by_sequence(verdict: Verdict, gaps: Sequence[float], alpha: float) -> Verdict:
+def _by_sequence(verdict: Verdict, clustered: Sequence[Sequence[float]], alpha: float) -> Verdict:
+    """Each cluster is one draw, whatever its size."""
+    gaps = [fmean(each) for each in clustered]
     low, high = sequence_interval(gaps, low=-1, high=1, alpha=alpha)
     word = "better" if low > 0 else "worse" if high < 0 else UNDECIDED
     rules_out = max(-low, high) if word == UNDECIDED else None
     return replace(
         verdict,
         verdict=word,
-        tasks=len(gaps),
+        tasks=sum(map(len, clustered)),
         difference=fmean(gaps),
         interval=(low, high),
         rules_out=rules_out,

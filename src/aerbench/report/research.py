@@ -102,6 +102,6 @@ def _active_and_static(arms: Sequence[ArmRecord]) -> Iterator[tuple[ArmRecord, A
 
 
 def _gain(kind: str, first: ArmRecord, second: ArmRecord) -> Iterator[Gain]:
-    found = compare(first.trials, second.trials)
+    found = compare(first.trials, second.trials, clusters=first.clusters)
     if found.difference is not None:
         yield Gain(kind, first.name, second.name, found.difference, found.interval, found.tasks)

@@ -58,16 +58,23 @@ def estimate(
     *,
     clusters: Mapping[str, str] | None = None,
     pass_at: float = 1.0,
+    solved: Trials | None = None,
     confidence: float = 0.95,
 ) -> Estimate:
-    """`clusters` maps a task to its group of related tasks. A trial passes with `pass_at` or more."""
+    """`clusters` maps a task to its group of related tasks. A trial passes with `pass_at` or more.
+
+    `solved` is the suite's own mark, 0 or 1 for each trial. It stands in for the full score, which an answer
+    that is right but wasn't free never reaches.
+    """
     check_share("confidence", confidence)
     means = task_means(trials)
     if not means:
         return Estimate(0, 0, None, None, None, {}, {})
     sample = Sample.of(means, clusters)
     scored = [trials[task] for task in means]
-    pass_k, pass_at_k = pass_rates(scored, pass_at)
+    pass_k, pass_at_k = pass_rates(
+        [solved[task] for task in means] if solved and pass_at == 1 else scored, pass_at
+    )
     interval = mean_interval(sample, confidence)
     return Estimate(
         len(means), sum(map(len, scored)), sample.mean, sample.stderr, interval, pass_k, pass_at_k
@@ -140,13 +147,6 @@ def compare_all(
         for first, second in pairs
     ]
     return dict(zip(pairs, holm(family, 1 - confidence), strict=True))
-
-
-def shared_ranks(arms: Mapping[str, Trials], *, clusters: Mapping[str, str] | None = None) -> dict[str, int]:
-    """An arm's rank is 1 plus the number of arms that are measurably better. Arms with no score come last."""
-    scored = {arm: trials for arm, trials in arms.items() if any(map(len, trials.values()))}
-    losses = count_losses(compare_all(scored, clusters=clusters))
-    return {arm: 1 + (losses[arm] if arm in scored else len(scored)) for arm in arms}
 
 
 def count_losses(family: Mapping[tuple[str, str], Comparison]) -> Counter[str]:

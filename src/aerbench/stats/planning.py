@@ -8,7 +8,7 @@ from aerbench.core.errors import InputError
 from aerbench.stats.intervals import check_share
 
 
-def tasks_needed(effect: float, variance: float, alpha: float = 0.05, power: float = 0.8) -> int:
+def tasks_needed(effect: float, variance: float = 1 / 9, alpha: float = 0.05, power: float = 0.8) -> int:
     """By the normal approximation, which is hopeful under about 20 tasks."""
     _check_positive("the effect's size", abs(effect))
     return max(math.ceil((_reach(variance, alpha, power) / effect) ** 2 - 1e-9), _fewest_tasks(alpha))

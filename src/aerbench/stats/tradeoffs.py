@@ -9,47 +9,30 @@ from statistics import linear_regression
 import numpy as np
 
 from aerbench.core.errors import InputError
-from aerbench.stats.estimates import Trials, estimate
-from aerbench.stats.intervals import Interval, check_share
+from aerbench.stats.intervals import check_share
 
 
 @dataclass(frozen=True)
 class Risk:
-    """`objective` is E[S] + lambda Var(S) + eta CVaR_alpha(S), on total cost S."""
+    """The terms of E[S] + lambda Var(S) + eta CVaR_alpha(S), on total cost S."""
 
     mean: float
     variance: float
     cvar: float
-    objective: float
+
+    def objective(self, variance_weight: float, tail_weight: float) -> float:
+        return self.mean + variance_weight * self.variance + tail_weight * self.cvar
 
 
-@dataclass(frozen=True)
-class BudgetPoint:
-    budget: float
-    score: float
-    interval: Interval
-
-
-@dataclass(frozen=True)
-class BudgetCurve:
-    """`slope` is the score gained for each doubling of the budget, by least squares."""
-
-    points: tuple[BudgetPoint, ...]
-    slope: float | None
-
-
-def risk(
-    costs: Sequence[float], *, alpha: float = 0.95, variance_weight: float = 0.0, tail_weight: float = 0.0
-) -> Risk | None:
-    """CVaR is the mean of the costliest 1 - `alpha` of episodes. The weights are lambda and eta."""
+def risk(costs: Sequence[float], *, alpha: float = 0.95) -> Risk | None:
+    """CVaR is the mean of the costliest 1 - `alpha` of episodes."""
     check_share("alpha", alpha)
     if not len(costs):
         return None
     spent = np.asarray(costs, dtype=np.float64)
     edge = float(np.quantile(spent, alpha, method="inverted_cdf"))
     cvar = edge + float(np.maximum(spent - edge, 0).mean()) / (1 - alpha)
-    mean, variance = float(spent.mean()), float(spent.var())
-    return Risk(mean, variance, cvar, mean + variance_weight * variance + tail_weight * cvar)
+    return Risk(float(spent.mean()), float(spent.var()), cvar)
 
 
 def pareto_front(points: Mapping[str, Sequence[float]], larger_is_better: Sequence[bool]) -> list[str]:
@@ -85,14 +68,3 @@ def budget_slope(points: Sequence[tuple[float, float]]) -> float | None:
     if len({doublings for doublings, _ in funded}) < 2:
         return None
     return linear_regression([doublings for doublings, _ in funded], [score for _, score in funded]).slope
-
-
-def budget_curve(runs: Mapping[float, Trials], *, clusters: Mapping[str, str] | None = None) -> BudgetCurve:
-    """One arm's score at each budget. A budget with no score has no point."""
-    estimates = ((budget, estimate(runs[budget], clusters=clusters)) for budget in sorted(runs))
-    points = tuple(
-        BudgetPoint(budget, found.mean, found.interval)
-        for budget, found in estimates
-        if found.mean is not None and found.interval is not None
-    )
-    return BudgetCurve(points, budget_slope([(point.budget, point.score) for point in points]))

@@ -43,7 +43,6 @@ def task_row(task: Task, *, whole: bool) -> Row:
 
 def episode_rows(record: RunRecord, run: str) -> Table:
     arms = {arm.name: arm for arm in record.card.study.arms}
-    is_check = {arm.name: arm.is_control for arm in record.arms}
     whole = record.is_revealed
     for episode in record.episodes:
         arm, folder = arms[episode.arm], record.folder / EPISODES / episode.id
@@ -58,7 +57,7 @@ def episode_rows(record: RunRecord, run: str) -> Table:
             "outcome": episode.outcome,
             "score": episode.scores and episode.scores.score,
             "isolated": episode.isolated,
-            "instrument_check": is_check[episode.arm],
+            "instrument_check": arm.is_control,
         }
         yield "results", shared | _result(episode)
         if not (folder / LEDGER).is_file():

@@ -28,6 +28,7 @@ _COSTS = (
     ("tokens", "tokens", ",.0f"),
     ("actions", "actions", ",.0f"),
     ("seconds", "seconds", ",.1f"),
+    ("cpu_seconds", "CPU seconds", ",.1f"),
 )
 _VERDICTS_DRAWN = 300
 

@@ -59,8 +59,13 @@ def check_named(sheets: Sequence[Sheet], named: Columns) -> None:
             )
 
 
+def is_own(sheet: Sheet) -> bool:
+    """A run's `results.csv`."""
+    return set(_OWN_TABLE) <= set(sheet.columns)
+
+
 def choose(sheet: Sheet, named: Columns) -> Columns:
-    own = set(_OWN_TABLE) <= set(sheet.columns)
+    own = is_own(sheet)
     task = _given(sheet, named.task) or ("task" if own else _find(sheet, "task"))
     score = _given(sheet, named.score) or ("score" if own else _find(sheet, "score"))
     for role, column in (("task", task), ("score", score)):

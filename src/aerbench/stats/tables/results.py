@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from aerbench.core.errors import InputError
-from aerbench.stats.tables.columns import Columns, choose
+from aerbench.stats.tables.columns import Columns, choose, is_own
 from aerbench.stats.tables.scores import read_score
 from aerbench.stats.tables.sheet import Row, Sheet, quoted
 
@@ -17,6 +17,8 @@ _SUMMARIES = frozenset(("total", "totals", "grand total", "sum", "mean", "averag
 @dataclass(frozen=True)
 class Arm:
     trials: dict[str, list[float]] = field(default_factory=dict)
+    solved: dict[str, list[float]] = field(default_factory=dict)
+    """The suite's own mark for each of those trials, in a run's table."""
     unscored: Counter[str] = field(default_factory=Counter)
     """The rows without a score, by their outcome."""
 
@@ -39,6 +41,8 @@ def sort_results(sheet: Sheet, named: Columns, scale: float | None) -> Results:
     full = scale or (100.0 if "%" in columns.score else 1.0)
     arms: dict[str, Arm] = {}
     seen: dict[tuple[str, ...], Row] = {}
+    is_marked = is_own(sheet) and columns.score == "score" and "solved" in sheet.columns
+    controls: dict[str, None] = {}
     for row in rows:
         task = _label(sheet, row, columns.task)
         name = " / ".join(_label(sheet, row, column) for column in columns.arm) or sheet.path.name
@@ -48,8 +52,14 @@ def sort_results(sheet: Sheet, named: Columns, scale: float | None) -> Results:
             arm.unscored[(columns.score != "outcome" and row["outcome"]) or "no score"] += 1
             continue
         scores.append(score)
+        if is_marked:
+            arm.solved.setdefault(task, []).append(_score(sheet, row, "solved", 1) or 0)
+        if _score(sheet, row, "instrument_check", 1):
+            controls[name] = None
         if any(trial := [row[column] for column in columns.trial]):
             _check_new(sheet, row, seen.setdefault((name, task, *trial), row), task)
+    if controls:
+        notes.append(f"With no real model, so an instrument check: {', '.join(controls)}.")
     notes += _check_scores(sheet, columns.score, arms, full)
     notes += _look_alikes(sheet, "arms", arms)
     notes += _look_alikes(sheet, "tasks", (task for arm in arms.values() for task in arm.trials))

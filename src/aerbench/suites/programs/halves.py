@@ -92,9 +92,10 @@ def public_half(stage: Stage, docs: Files, *, is_mutated: bool) -> Files:
     return {BRIEF: brief.encode(), PROGRAM: stored.dump(stage.program), **files}
 
 
-def card_for(name: str, *contents: Files) -> Card:
+def card_for(program: str, *contents: Files, is_mutated: bool = False) -> Card:
     """Its id follows from what the task holds, so two runs can't mistake one forging for another."""
-    return Card(f"{plain_name(name)}-{digest_of(*contents)[:12]}", SUITE, SETTINGS, BUDGET, room=ROOM)
+    name = plain_name(program + "-mutated" * is_mutated)
+    return Card(f"{name}-{digest_of(*contents)[:12]}", SUITE, SETTINGS, BUDGET, room=ROOM, cluster=program)
 
 
 def plain_name(name: str) -> str:

@@ -166,7 +166,7 @@ class _Original:
             **as_controls(controls),
         }
         public = public_half(self.stage, under(DOCS, self.task.public), is_mutated=True)
-        return Task(card_for(f"{self.stage.program.name}-mutated", private), public, private)
+        return Task(card_for(self.stage.program.name, private, is_mutated=True), public, private)
 
     def _candidates(self, stream: Stream) -> Iterator[Edit]:
         """The kinds take turns, and so do the lines of one kind."""
