@@ -63,6 +63,9 @@ run("series", "aerbench/worlds", task_args={**series, "out": home / "serial"})
 run("series by another", "aerbench/worlds", task_args=series, solver=generate())
 run("models", "aerbench/syn-ledger", ("one", "two"), task_args={"count": 2, "out": home / "paired"}, epochs=2)
 
+
+run("outage", "aerbench/worlds", ("down",), task_args={**WORLD, "max_seconds": 2, "out": home / "waited"})
+
 grade = SUITES["syn-ledger"].grade
 
 

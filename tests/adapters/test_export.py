@@ -92,7 +92,9 @@ def test_a_guests_commands_are_rebuilt_as_calls(tmp_path):
         brief,
         "",
         "[exit status 0]\nhello",
+        "",
     ]
+    assert transcript["messages"][-1]["tool_calls"][0]["function"]["name"] == "finish"
 
 
 def test_bad_input_writes_nothing(made, tmp_path):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from guests import at_home, episodes, events, finished, says_in_turn
-from providers import serve
+from providers import error, serve
 
 from aerbench import InputError, analyse, replay
 from aerbench.adapters.settings import stream_of
@@ -14,7 +14,9 @@ from aerbench.stats.tables.columns import Columns
 
 
 def test_inspects_solvers_work_in_our_sandbox_and_its_logs_are_read(tmp_path):
-    with serve(says_in_turn("./budget")) as server:
+    usual, outage = says_in_turn("./budget"), iter([error(503, "overloaded")])
+    too_long = error(400, "This model's maximum context length is 8 tokens.", "context_length_exceeded")
+    with serve(lambda ask: next(outage, too_long) if ask.body["model"] == "down" else usual(ask)) as server:
         variables = at_home(tmp_path, OWN_BASE_URL=f"{server.url}/v1")
         finished(
             sys.executable,
@@ -32,6 +34,9 @@ def test_inspects_solvers_work_in_our_sandbox_and_its_logs_are_read(tmp_path):
     assert [event["kept"] for event in events(tmp_path / "serial", "model")] == [0, 0]
     assert episodes(tmp_path / "serial")[0]["spent"]["tokens"] == 440
     assert "only its own solver" in found["series by another"][0][0]
+
+    (waited,) = episodes(tmp_path / "waited")
+    assert waited["outcome"] == "context_overflow", "the wait after a 503 is longer than the budget"
 
     paired = analyse(tmp_path / "models")
     assert sorted(arm.arm for arm in paired.arms) == ["openai-api/own/one", "openai-api/own/two"]

@@ -6,6 +6,7 @@ import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
+from unittest.mock import Mock
 
 import pytest
 from bench import aer_json, rows, wait_until
@@ -14,6 +15,8 @@ from guests import WORLD, episodes
 import aerbench
 from aerbench import BenchError, BudgetChange, Conditions, InputError
 from aerbench.adapters import preparing
+from aerbench.core.keys import Key
+from aerbench.lab.audit.material import sample_documents
 from aerbench.rl import Environment, TaskStream
 from aerbench.suites import SUITES
 from aerbench.suites.questions.desk import Desk
@@ -63,6 +66,27 @@ def test_the_rollouts_of_a_group_share_a_task_and_nothing_else(questions):
     assert len({each.reset(**row) for each, row in zip(environments, group, strict=True)}) == 1
     answer(environments[1], questions, group[1])
     assert [each.get_reward() for each in environments] == [0, 1, 0]
+    assert len({each.episode.trial for each in environments}) == 3
+
+
+def test_a_dropped_rollout_leaves_nothing_and_isnt_missed(folder, tmp_path):
+    with TaskStream(folder, out=tmp_path, ahead=0) as stream:
+        environment = stream.environment()
+        for row in stream.rows(2, group=2):
+            environment.reset(**row)
+            environment.bash("true")
+        environment.get_reward()
+    assert [*tmp_path.glob("private/work/*"), *tmp_path.glob("private/begun/*")] == []
+    assert (aerbench.replay(tmp_path).not_run, aerbench.reveal(tmp_path).without_score) == (0, 0)
+
+
+def test_a_question_keeps_its_split_when_the_corpus_changes(tmp_path):
+    options, parts = sample_documents(tmp_path, Key.from_secret("rl").stream("documents")), []
+    for name in ("one", "two"):
+        (tmp_path / f"corpus/{name}.txt").write_text(name)
+        with TaskStream("documents", ahead=0, **options) as stream:
+            parts.append([stream.job(row).brief(0) for row in stream.rows(stream.size("test"), split="test")])
+    assert parts[0] == parts[1]
 
 
 def test_a_fault_of_the_bench_is_an_error_even_where_the_trainer_swallows_it(tmp_path, monkeypatch):
@@ -192,6 +216,8 @@ def test_the_processes_of_one_trainer_must_share_a_secret(tmp_path, monkeypatch)
     [
         ({"level": 9}, "no level 9"),
         ({"level": {5: 1}}, "beginning with 0"),
+        ({"level": [0, 1]}, "level can't be"),
+        ({"budget": 5}, "unknown budget"),
         ({"secret": " "}, "empty"),
         ({"famly": "x"}, "famly"),
         ({"conditions": Conditions(tools="T0")}, "no shell"),
@@ -203,6 +229,20 @@ def test_the_processes_of_one_trainer_must_share_a_secret(tmp_path, monkeypatch)
 def test_bad_settings_are_refused_at_once(settings, message):
     with pytest.raises(InputError, match=message):
         TaskStream("sim", **settings)
+
+
+def test_a_condition_of_the_wrong_type_is_refused():
+    with pytest.raises(InputError, match=r"noise can't be 0\.2"):
+        Conditions(noise=0.2)
+
+
+def test_a_graders_own_error_is_the_one_that_is_raised(questions, monkeypatch):
+    monkeypatch.setattr(SUITES["syn-ledger"], "grade", Mock(side_effect=InputError("its key is missing")))
+    environment = questions.environment()
+    environment.reset(**next(questions.rows()))
+    for call in (environment.finish, environment.get_reward):
+        with pytest.raises(aerbench.AerError, match="its key is missing"):
+            call()
 
 
 def test_a_series_goes_on_at_finish_and_passes_its_carry(tmp_path):

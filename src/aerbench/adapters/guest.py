@@ -1,6 +1,7 @@
 """An episode for a caller that owns the loop: commands go in, text comes out, and the grade comes last."""
 
 import threading
+import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -23,7 +24,7 @@ from aerbench.models.endpoint.wires.chat import message_of
 COMMAND_SECONDS = 600
 BASH = bash_tool()
 FINISH = Tool("finish", prompt("finish"), {"type": "object", "properties": {}})
-_CHARACTERS = 20_000
+SHOWN_CHARACTERS = 20_000
 
 
 def instructions(*, has_finish: bool = True) -> str:
@@ -54,13 +55,24 @@ class Guest:
     """
 
     def __init__(
-        self, job: Job, folder: Path, keep: Callable[[Episode], None], *, is_timed: bool = True
+        self,
+        job: Job,
+        folder: Path,
+        keep: Callable[[Episode], None],
+        *,
+        is_timed: bool = True,
+        leave: Callable[[], None] = lambda: None,
     ) -> None:
-        """`keep` is given the episode at its grade or fault. Unless `is_timed`, the clock stops between calls."""
+        """`keep` is given the episode at its grade or fault. Unless `is_timed`, the clock stops between calls.
+
+        `leave` is called once the folder is no longer in use.
+        """
         self.job = job
         self.episode: Episode | None = None
         """Once it is over."""
+        self.is_closed = False
         self._keep, self._is_timed = keep, is_timed
+        self._leave = weakref.finalize(self, leave)
         self._lock = threading.RLock()
         self._sitting = Sitting(job, folder)
         self._rest()
@@ -85,6 +97,8 @@ class Guest:
             if self.episode:
                 self._scores(self.episode)
                 raise BudgetSpent("the episode is over")
+            if self.is_closed:
+                raise BenchError("the episode was used after it was closed.")
             try:
                 self._sitting.session.meter.resume()
                 yield self._sitting.session
@@ -102,15 +116,11 @@ class Guest:
             line = runnable(command)
             with self.session() as session:
                 result = session.shell(line, seconds=COMMAND_SECONDS)
-                return f"{describe(result, _CHARACTERS)}\n{budget_left(session.meter)}"
+                return f"{describe(result, SHOWN_CHARACTERS)}\n{budget_left(session.meter)}"
         except BrokenCall as problem:
             return f"Not run: {problem}"
         except BudgetSpent as spent:
-            return (
-                prompt("over")
-                if self.episode
-                else f"Not run: {spent}. What the workspace holds will be graded."
-            )
+            return prompt("over") if self.episode else prompt("spent", reason=spent)
 
     def is_spent(self) -> bool:
         """Whether a budget that ends the episode has run out."""
@@ -127,11 +137,19 @@ class Guest:
         with self._lock:
             if not self.episode:
                 outcome = "budget_spent" if self.is_spent() else outcome
-                with self.session():
-                    if not self.is_last:
-                        self._sitting.move_on(outcome)
-                        return prompt("next", brief=self.brief)
-                    graded = self._sitting.finish(outcome)
+                try:
+                    with self.session():
+                        if not self.is_last:
+                            self._sitting.move_on(outcome)
+                            return prompt("next", brief=self.brief)
+                        graded = self._sitting.finish(outcome)
+                except InputError as error:
+                    self._end(replace(unscored(self.job), error=str(error)))
+                    raise
+                except (KeyboardInterrupt, SystemExit):
+                    # The workspace may be gone, so only the last checkpoint can go on.
+                    self.close()
+                    raise
                 self._end(graded)
             return prompt("over")
 
@@ -148,30 +166,39 @@ class Guest:
         with self.session() as session:
             session.record_reply(asked, tools, Reply(reply, usage))
 
-    def save(self, state: object = None) -> None:
-        """A checkpoint, from which a guest on the same folder goes on. `state` is JSON, and becomes `restored`."""
+    def save(self, state: object = None) -> bool:
+        """A checkpoint, from which a guest on the same folder goes on. `state` is JSON, and becomes `restored`.
+
+        False where the workspace is too large, and only the submission and the carry were kept of the guest's files.
+        """
         with self._lock:
-            if not self.episode:
+            if not self.is_closed:
                 with self.session() as session:
                     session.checkpoint(lambda: session.restored if state is None else state)
+            return self._sitting.seat.is_kept_whole
 
     def interrupt(self) -> None:
         """Ends the command that another thread is waiting for."""
-        if not self.episode:
+        if not self.is_closed:
             self._sitting.session.interrupt()
 
     def close(self) -> None:
         """Without a grade, unless it has one."""
+        self.is_closed = True
         self._sitting.close()
+        self._leave()
 
     def _rest(self) -> None:
         if not self._is_timed:
             self._sitting.session.meter.pause()
 
     def _end(self, episode: Episode) -> None:
-        self.episode = episode
-        self._sitting.close()
-        self._keep(episode)
+        """A call that was cut off by `close` is no fault, and its folder may be another's by now."""
+        if not self.is_closed:
+            self.episode, self.is_closed = episode, True
+            self._sitting.close()
+            self._keep(episode)
+            self._leave()
 
     def _scores(self, episode: Episode) -> Scores:
         if episode.scores is None:

@@ -3,10 +3,11 @@
 import fcntl
 import shutil
 import tempfile
-import weakref
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from importlib.metadata import version
 from itertools import count
 from pathlib import Path
@@ -34,26 +35,32 @@ _REMEMBERED_TASKS = 10_000
 class Guestbook:
     """With no folder it keeps nothing. Any number of threads and processes may share a folder."""
 
-    def __init__(self, out: Path | None, hidden: tuple[Path, ...], *, repeatable: bool) -> None:
+    def __init__(
+        self, out: Path | None, hidden: tuple[Path, ...], *, repeatable: bool, secret_spent: bool
+    ) -> None:
         self._run = _opened(out) if out else None
         self._hidden = (*hidden, self._run.path) if self._run else hidden
-        self._repeatable = repeatable
+        self._repeatable, self._secret_spent = repeatable, secret_spent
+        self._claiming = threading.Lock()
         self._scratch = tempfile.TemporaryDirectory(prefix="aer-guests-")
         self._next_trials: dict[str, int] = {}
         self._arms: set[Arm] = set()
 
-    def seat(self, job: Job, *, is_timed: bool) -> Guest:
-        """As the first trial of its task that nobody has begun."""
+    def seat(self, job: Job) -> Guest:
+        """As the first trial of its task that nobody has begun.
+
+        The clock stops between calls, since that time may be a trainer's or a provider's, and not the agent's.
+        """
         job, task, arm, run = replace(job, hidden=self._hidden), job.task, job.arm, self._run
         if not run:
             work = Path(tempfile.mkdtemp(dir=self._scratch.name))
-            guest = Guest(job, work, lambda _: shutil.rmtree(work), is_timed=is_timed)
-            weakref.finalize(guest, shutil.rmtree, work, ignore_errors=True)
-            return guest
+            leave = partial(shutil.rmtree, work, ignore_errors=True)
+            return Guest(self._claim(job), work, lambda _: None, is_timed=False, leave=leave)
         if arm not in self._arms:
             self._enrol(run, arm, task)
-        job, work = self._claim(run, job)
-        return Guest(job, work, lambda episode: _keep(run, task, episode, work), is_timed=is_timed)
+        job = self._claim(job)
+        work, leave = run.work_folder(job.id), partial(_release, run, job.id)
+        return Guest(job, work, partial(_keep, run, task, work), is_timed=False, leave=leave)
 
     def write_table(self) -> None:
         """Brings `run.json`, `results.csv` and `verdicts.json` up to the episodes that have ended."""
@@ -79,7 +86,7 @@ class Guestbook:
                 card = read_run_card(run.path)
             else:
                 study = Study(name=_NAME, suite=None, count=1, task_ids=(task.card.id,), arms=())
-                card = RunCard(version("aerbench"), study, None, self._repeatable)
+                card = RunCard(version("aerbench"), study, None, self._repeatable, self._secret_spent)
             known = next((each for each in card.study.arms if each.name == arm.name), None)
             if known is None:
                 study = replace(card.study, arms=(*card.study.arms, arm.shareable))
@@ -92,14 +99,15 @@ class Guestbook:
             (run.path / EPISODES).mkdir(exist_ok=True)
         self._arms.add(arm)
 
-    def _claim(self, run: RunFolder, job: Job) -> tuple[Job, Path]:
-        if len(self._next_trials) > _REMEMBERED_TASKS:
-            self._next_trials.clear()
-        first = job.id
-        trials = (replace(job, trial=trial) for trial in count(self._next_trials.get(first, 0)))
-        job = next(each for each in trials if _takes(run, each.id))
-        self._next_trials[first] = job.trial + 1
-        return job, run.work_folder(job.id)
+    def _claim(self, first: Job) -> Job:
+        """The trial seeds an environment's noise, so it is counted with no folder too."""
+        with self._claiming:
+            if len(self._next_trials) > _REMEMBERED_TASKS:
+                self._next_trials.clear()
+            trials = (replace(first, trial=trial) for trial in count(self._next_trials.get(first.id, 0)))
+            job = next(each for each in trials if not self._run or _takes(self._run, each.id))
+            self._next_trials[first.id] = job.trial + 1
+        return job
 
 
 def secret_of(out: Path) -> str:
@@ -126,7 +134,7 @@ def _opened(out: Path) -> RunFolder:
 
 
 def _takes(run: RunFolder, episode: str) -> bool:
-    """Only one thread of one process can make the mark. It stays until the episode is published."""
+    """Only one thread of one process can make the mark. It stays until the guest has left."""
     mark = run.private / "begun" / episode
     mark.parent.mkdir(exist_ok=True)
     with suppress(FileExistsError):
@@ -137,14 +145,20 @@ def _takes(run: RunFolder, episode: str) -> bool:
     return False
 
 
-def _keep(run: RunFolder, task: Task, episode: Episode, work: Path) -> None:
+def _keep(run: RunFolder, task: Task, work: Path, episode: Episode) -> None:
     with _turn(run):
         if not (run.tasks / task.card.id).exists():
             task.save(run.tasks)
         for stale in (RESULTS, VERDICTS):
             (run.path / stale).unlink(missing_ok=True)
         run.add(episode, work)
-    (run.private / "begun" / episode.id).unlink()
+
+
+def _release(run: RunFolder, episode: str) -> None:
+    """A rollout that was dropped leaves nothing."""
+    with suppress(FileNotFoundError):
+        shutil.rmtree(run.work_folder(episode), ignore_errors=True)
+        (run.private / "begun" / episode).unlink()
 
 
 @contextmanager

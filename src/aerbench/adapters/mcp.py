@@ -1,5 +1,6 @@
 """One episode, served to an MCP client over standard input and output."""
 
+import threading
 from importlib.metadata import version
 from typing import Any
 
@@ -28,12 +29,14 @@ def serve(visit: Visit) -> None:
             ]
         )
 
+    def answer(call: types.CallToolRequestParams) -> tuple[str, bool]:
+        with busy:
+            return _answer(visit, call.name, call.arguments or {})
+
     async def call_tool(_: Any, call: types.CallToolRequestParams) -> types.CallToolResult:
         async with turn:
             try:
-                text, failed = await anyio.to_thread.run_sync(
-                    _answer, visit, call.name, call.arguments or {}, abandon_on_cancel=True
-                )
+                text, failed = await anyio.to_thread.run_sync(answer, call, abandon_on_cancel=True)
             except anyio.get_cancelled_exc_class():
                 if visit.guest and call.name == BASH.name:
                     visit.guest.interrupt()
@@ -44,7 +47,7 @@ def serve(visit: Visit) -> None:
         async with stdio_server() as streams:
             await server.run(*streams, server.create_initialization_options())
 
-    turn = anyio.Lock()
+    turn, busy = anyio.Lock(), threading.Lock()
     server = Server(
         "aerbench",
         version=version("aerbench"),
@@ -53,6 +56,8 @@ def serve(visit: Visit) -> None:
         on_call_tool=call_tool,
     )
     anyio.run(run)
+    # A call that the client didn't wait for, such as a long grading, still has the episode's folder.
+    busy.acquire()
 
 
 def _answer(visit: Visit, name: str, arguments: dict[str, Any]) -> tuple[str, bool]:

@@ -6,6 +6,7 @@ would run its script again. Each is this module, and ends when its input does.
 
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import threading
@@ -54,7 +55,9 @@ class Preparer:
                 self._tasks[origin].set_exception(BenchError("the stream was closed."))
             self._waiting.clear()
             for process in self._processes:
-                process.kill()
+                if process.poll() is None:
+                    # The compiler too, and gently, so that each removes its files.
+                    os.killpg(process.pid, signal.SIGTERM)
             self._change.notify_all()
         for thread in self._threads:
             thread.join()
@@ -118,6 +121,7 @@ def _ask(process: "subprocess.Popen[bytes] | None", draw: Draw) -> Task:
 
 
 def _serve() -> None:
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     # A plug-in's generator may print.
     replies = os.fdopen(os.dup(1), "wb", buffering=0)
     os.dup2(2, 1)

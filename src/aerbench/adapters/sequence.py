@@ -9,8 +9,8 @@ from typing import Literal, get_args
 from aerbench.adapters.preparing import Origin
 from aerbench.core.errors import InputError
 from aerbench.core.keys import Key
-from aerbench.core.task import Settings, read_card
-from aerbench.lab.tasks import Draw, draws_of, find_tasks, settled, size_of
+from aerbench.core.task import Card, Settings, read_card
+from aerbench.lab.tasks import Draw, draws_of, find_tasks, make_task, settled, size_of
 from aerbench.suites import SUITES
 
 Split = Literal["train", "test", "all"]
@@ -20,14 +20,14 @@ _ONE_TEST_IN = 5
 
 
 class TaskSequence:
-    """An endless suite gives each split a key of its own. A collection is divided by a hash of each task's id."""
+    """An endless suite gives each split a key of its own. A collection is divided by a hash of cluster or id."""
 
     def __init__(self, source: str | Path, key: Key, *, scale: int, options: Mapping[str, object]) -> None:
         self._suite = source if isinstance(source, str) and source in SUITES else None
         self._source, self._key, self._scale, self._options = source, key, scale, options
         self._settings = lru_cache(None)(self._settled)
         self._block = lru_cache(8)(self._drawn)
-        self._ids: dict[Origin, str] = {}
+        cards: dict[Origin, Card] = {}
         self.folders: Sequence[Path] = ()
         if self._suite is None:
             if options or scale != 1:
@@ -35,11 +35,13 @@ class TaskSequence:
                     f"the tasks in {source} are already made. Leave out scale and the suite's options."
                 )
             chosen, self.folders = find_tasks(Path(source).resolve(), None)
-            self._ids = {folder: read_card(folder).id for folder in chosen}
+            cards = {folder: read_card(folder) for folder in chosen}
         elif size := size_of(self._suite, settings := self._settings(self.usual_level)):
-            self._ids = {draw: draw.id for draw in draws_of(self._suite, settings, size, key)}
+            cards = {draw: make_task(draw).card for draw in draws_of(self._suite, settings, size, key)}
+        self._ids = {origin: card.id for origin, card in cards.items()}
         self._parts: dict[str, list[Origin]] = {"train": [], "test": [], "all": list(self._ids)}
-        for origin, name in self._ids.items():
+        for origin, card in cards.items():
+            name = card.cluster or card.id
             is_test = int.from_bytes(hashlib.sha256(name.encode()).digest()) % _ONE_TEST_IN == 0
             self._parts["test" if is_test else "train"].append(origin)
 

@@ -25,6 +25,7 @@ from aerbench.core.machine import cores
 from aerbench.core.model import ModelSpec
 from aerbench.lab.arms import guest_arm
 from aerbench.lab.job import Job
+from aerbench.lab.spent_secrets import is_spent
 from aerbench.lab.study import GuestKind
 from aerbench.sandbox import chosen_sandbox
 from aerbench.sandbox.toolkits import require_tools
@@ -66,9 +67,10 @@ class Stream:
             raise InputError(f"each of this trainer's processes would draw other tasks. {_SHARE_A_SECRET}")
         self._arm = guest_arm("rl", budget=budget, transforms=transform, conditions=conditions)
         folder = None if out is None else Path(out)
+        key = Key.from_secret(secret or (secret_of(folder) if folder else self._fresh_secret()))
         self._sequence = sequence = TaskSequence(
             source if isinstance(source, str) else Path(source),
-            Key.from_secret(secret or (secret_of(folder) if folder else self._fresh_secret())),
+            key,
             scale=scale,
             options={name: value for name, value in options.items() if value is not None},
         )
@@ -79,7 +81,12 @@ class Stream:
             suite_named(suite).require(conditions)
         require_tools(conditions.tools)
         chosen_sandbox()
-        self._book = Guestbook(folder, tuple(sequence.folders), repeatable=bool(secret or sequence.folders))
+        self._book = Guestbook(
+            folder,
+            tuple(sequence.folders),
+            repeatable=bool(secret or sequence.folders),
+            secret_spent=is_spent(key.fingerprint),
+        )
         self._ahead = ahead
         self._ends: dict[Split, float] = {}
         """Of the rows that were asked for, past which nothing is prepared."""
@@ -145,10 +152,9 @@ class Stream:
         self._book.write_table()
 
     def seat(self, job: Job, kind: GuestKind, model: str | None = None) -> Guest:
-        """Only Inspect is timed between calls: in training, that time is the trainer's and not the agent's."""
         name = f"{kind} {model}" if model else kind
         arm = replace(self._arm, name=name, guest=kind, model=ModelSpec(model) if model else None)
-        guest = self._book.seat(replace(job, arm=arm, passed=job.surfaces), is_timed=kind == "inspect")
+        guest = self._book.seat(replace(job, arm=arm, passed=job.surfaces))
         self._guests.add(guest)
         return guest
 
@@ -181,9 +187,10 @@ class SharedStream(Stream):
 
 def _schedule(level: int | Mapping[int, int]) -> Mapping[int, int]:
     levels = dict(level) if isinstance(level, Mapping) else {0: level}
-    if 0 not in levels or not all(isinstance(start, int) and start >= 0 for start in levels):
+    if 0 not in levels or not all(isinstance(n, int) and n >= 0 for n in (*levels, *levels.values())):
         raise InputError(
-            "a schedule gives the level from each task on, beginning with 0, as {0: 0, 500: 1} does."
+            f"the level can't be {level!r:.80}. Give a whole number, or a schedule of the level from each task on, "
+            "beginning with 0, as {0: 0, 500: 1}."
         )
     return levels
 

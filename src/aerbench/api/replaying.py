@@ -47,9 +47,7 @@ def replay(
             rows = (row for episode in episodes if episode.scores for row in steps_of(record, episode))
             file.writelines(to_json(row) + b"\n" for row in rows)
     unscored = sum(not episode.scores for episode in episodes)
-    return Replayed(
-        not difference, len(episodes), unscored, record.card.study.size - len(episodes), difference
-    )
+    return Replayed(not difference, len(episodes), unscored, record.planned - len(episodes), difference)
 
 
 def _require_steps(record: RunRecord, path: Path) -> None:

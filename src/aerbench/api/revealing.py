@@ -44,7 +44,7 @@ def reveal(run: str | PathLike[str], *, unfinished: bool = False, progress: Prog
         if not (folder.path / REVEALED).exists():
             folder.publish_sealed()
         record = read_run(folder.path)
-        without_score = card.study.size - sum(bool(episode.scores) for episode in record.episodes)
+        without_score = record.planned - sum(bool(episode.scores) for episode in record.episodes)
         if without_score and not (unfinished or record.is_revealed or _stopped_early(record)):
             raise InputError(
                 f"{without_score:,} of the episodes of {run} have no score, and a revealed run can't be resumed. "

@@ -53,7 +53,7 @@ class BudgetChange:
 
     def over(self, other: "BudgetChange | BudgetName | None") -> "BudgetChange":
         """With the other's limits where it has none of its own."""
-        if isinstance(other, str) and other not in NAMED_BUDGETS:
+        if not isinstance(other, BudgetChange) and other not in (None, *NAMED_BUDGETS):
             raise InputError(f"unknown budget {other!r}. Choose from {', '.join(NAMED_BUDGETS)}.")
         under = NAMED_BUDGETS[other] if isinstance(other, str) else other or BudgetChange()
         return replace(under, **{name: limit for name, limit in asdict(self).items() if limit is not None})
@@ -115,6 +115,10 @@ class Meter:
     def excuse(self, seconds: float) -> None:
         """For time that a provider's failure took. Excuses that overlap never take the clock below 0."""
         self._started += min(seconds, self.seconds)
+
+    def advance_to(self, seconds: float) -> None:
+        """For a caller that keeps the time itself. The clock never goes back."""
+        self._started -= max(0.0, seconds - self.seconds)
 
     def charge(self, usage: Usage) -> None:
         self.tokens = (self.tokens or 0) + usage.tokens

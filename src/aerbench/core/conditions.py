@@ -33,6 +33,9 @@ class Conditions:
         for name, kind in {"tools": Tools, "prior": Prior, "reset": Reset, "transfer": Transfer}.items():
             if (value := getattr(self, name)) not in (*get_args(kind), getattr(Conditions, name)):
                 raise InputError(f"unknown {name} {value!r}. Choose from {', '.join(get_args(kind))}.")
+        for name in ("noise", "check", "automation", "calibration"):
+            if not isinstance(value := getattr(self, name), bool):
+                raise InputError(f"{name} can't be {value!r}. Give True or False.")
         if self.reset and self.transfer:
             raise InputError("`reset` and `transfer` are two challenges. Give an arm one of them.")
         if self.automation and not self.has_shell:

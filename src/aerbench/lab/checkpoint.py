@@ -83,10 +83,11 @@ class Checkpointer:
         self._interval = 0 if always else float(os.environ.get("AER_CHECKPOINT_SECONDS", 30))
         self._last = time.monotonic()
 
-    def keep(self, session: Session, state: Callable[[], object]) -> None:
+    def keep(self, session: Session, state: Callable[[], object]) -> bool:
+        """False where one was due, and couldn't be kept."""
         started = time.monotonic()
         if started - self._last < self._interval:
-            return
+            return True
         pack = f"mkdir -p {_SCRATCH} && tar --ignore-failed-read -cf {_SCRATCH}/{_ARCHIVE} {self._excluded} ."
         # Status 1 is a file that a background process changed as it was read.
         packed = self._workspace.exec(pack, seconds=_TAR_SECONDS).status <= 1
@@ -94,10 +95,11 @@ class Checkpointer:
             _SCRATCH, TreeLimits(file_bytes=_MAX_BYTES, total_bytes=_MAX_BYTES)
         ).files
         self._workspace.exec(f"rm -rf {_SCRATCH}", seconds=_TAR_SECONDS)
-        if packed and _ARCHIVE in files:
+        if is_kept := packed and _ARCHIVE in files:
             mark = Mark(*session.position(), to_json(state()).decode())
             _write(self._folder, mark, files[_ARCHIVE])
         else:
-            session.note("no checkpoint was kept: the workspace is too large, or can't be written to")
+            session.note("the workspace wasn't kept in a checkpoint: it is too large, or can't be written to")
         self._last = time.monotonic()
         session.meter.excuse(self._last - started)
+        return is_kept

@@ -72,6 +72,8 @@ class Seat:
         self._job, self._folder, self._environment, self._purse = job, folder, environment, purse
         self._checkpoint = checkpoint = last_checkpoint(folder)
         self.resumed = checkpoint is not None
+        self.is_kept_whole = True
+        """Whether the last checkpoint that was due holds the whole workspace."""
         self._meter = Meter(job.budget, before=checkpoint.mark.spent if checkpoint else Spent())
         self._seeds = call_seeds(trial_seed(job.task.card.id, job.trial), 0)
         self._carry: Files = {}
@@ -145,7 +147,12 @@ class Seat:
 
     def _keep(self, checkpointer: Checkpointer, session: Session, state: Callable[[], object]) -> None:
         self.watch(state)
-        checkpointer.keep(session, state)
+        self.is_kept_whole = checkpointer.keep(session, state)
+        if self._job.arm.guest and not self.is_kept_whole:
+            # A guest that leaves is graded on its checkpoint, so that is never behind the ledger.
+            files = workspace_files(self._job, len(self.outcomes), session.read(CARRY).files)
+            work = into(SUBMISSION, session.read(SUBMISSION).files)
+            write_checkpoint(self._folder, *session.position(), {**files, **work}, state())
 
     def move_on(self, session: Session, outcome: AgentOutcome) -> None:
         """Ends an episode that isn't the last. A kill from now on costs only the next one."""

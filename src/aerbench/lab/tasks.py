@@ -28,7 +28,7 @@ class Draw:
 def require_level(suite: str, level: int) -> None:
     levels = suite_named(suite).levels
     if level not in levels:
-        raise InputError(f"{suite} has no level {level}. Choose from {', '.join(map(str, levels))}.")
+        raise InputError(f"{suite} has no level {level!r}. Choose from {', '.join(map(str, levels))}.")
 
 
 def settled(suite: str, level: int, *, base: bool, scale: int, options: Mapping[str, object]) -> Settings:

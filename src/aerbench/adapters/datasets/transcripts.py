@@ -4,13 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from aerbench.adapters.guest import BASH, instructions
+from aerbench.adapters.guest import BASH, FINISH, SHOWN_CHARACTERS, instructions
 from aerbench.agents.shell.bash import describe
 from aerbench.core.ledger import NEXT_EPISODE, Event, load_output, to_json
 from aerbench.core.sandbox import Result
 
 Chat = dict[str, Any]
-_CHARACTERS = 20_000
 
 
 @dataclass(frozen=True)
@@ -60,14 +59,17 @@ def rebuilt(events: Iterable[Event], briefs: Iterator[str]) -> Iterator[Part]:
                 event["stopped"],
             )
             turns.append(_chat({"role": "assistant", "calls": [call]}))
-            turns.append(_chat({"role": "tool", "text": describe(result, _CHARACTERS), "answers": call}))
+            turns.append(_chat({"role": "tool", "text": describe(result, SHOWN_CHARACTERS), "answers": call}))
         elif event["kind"] in (NEXT_EPISODE, "end"):
             opening = [
                 {"role": "system", "content": instructions()},
                 {"role": "user", "content": next(briefs, "")},
             ]
+            if turns and event["outcome"] in ("submitted", "gave_up"):
+                call = {"id": f"call_{event['n']}", "name": FINISH.name, "arguments": "{}"}
+                turns.append(_chat({"role": "assistant", "calls": [call]}))
             if turns:
-                yield Part([*opening, *turns], [BASH.as_function()])
+                yield Part([*opening, *turns], [BASH.as_function(), FINISH.as_function()])
             turns = []
 
 

@@ -36,6 +36,7 @@ class Desk:
         self._guest = guest
         self._stop = threading.Event()
         self._teammate: Teammate | None = None
+        self._is_whole = True
 
     def sit(self) -> None:
         """Returns once the episode is graded or paused."""
@@ -49,7 +50,7 @@ class Desk:
         )
         _show("\nType a shell line, or :help.")
         try:
-            while not self._guest.episode and self._turn():
+            while not self._guest.is_closed and self._turn():
                 self._save()
         finally:
             self._save()
@@ -60,7 +61,14 @@ class Desk:
                 self._teammate = Teammate(session, model)
 
     def _save(self) -> None:
-        self._guest.save(self._teammate and self._teammate.state())
+        was_whole, self._is_whole = (
+            self._is_whole,
+            self._guest.save(self._teammate and self._teammate.state()),
+        )
+        if was_whole and not self._is_whole:
+            _show(
+                "[the workspace is too large to keep: of your files, a pause keeps only submission/ and carry/]"
+            )
 
     def _turn(self) -> bool:
         """Whether the person stays."""

@@ -11,6 +11,9 @@ from aerbench.adapters.guest import BASH, COMMAND_SECONDS, instructions, named_f
 from aerbench.adapters.inspect.workspace import Workspace
 from aerbench.core.errors import InputError
 from aerbench.core.model import Usage
+from aerbench.core.scores import AgentOutcome
+
+_ENDINGS: dict[str, AgentOutcome] = {"model_length": "context_overflow", "content_filter": "refused"}
 
 
 @solver
@@ -37,8 +40,7 @@ def shell() -> Solver:
             state = await generate(state)
             if workspace.guest.is_last:
                 return state
-            await _charge(workspace, state)
-            await anyio.to_thread.run_sync(workspace.guest.finish)
+            await _hand_in(workspace, state)
 
     return solve
 
@@ -51,7 +53,7 @@ def score() -> Scorer:
         workspace = sandbox().as_type(Workspace)
         if not (workspace.guest.is_last or workspace.plays_series):
             raise InputError("this task is a series, which only its own solver can play. Leave out --solver.")
-        await _charge(workspace, state)
+        await _hand_in(workspace, state)
         episode, scores = await anyio.to_thread.run_sync(workspace.guest.grade)
         return Score(
             value=scores.score,
@@ -62,11 +64,14 @@ def score() -> Scorer:
     return grade
 
 
-async def _charge(workspace: Workspace, state: TaskState) -> None:
+async def _hand_in(workspace: Workspace, state: TaskState) -> None:
     """Inspect makes the model calls, so the ledger gets their sum and the conversation as one event."""
+    await workspace.keep_time()
     tokens, workspace.tokens_charged = state.token_usage - workspace.tokens_charged, state.token_usage
     replies = [place for place, message in enumerate(state.messages) if message.role == "assistant"]
     if tokens and replies:
         messages = await messages_to_openai(state.messages[: replies[-1] + 1])
         usage = Usage(input_tokens=tokens, estimated=True)
         await anyio.to_thread.run_sync(workspace.guest.record_chat, list(map(dict, messages)), [BASH], usage)
+    ending = _ENDINGS.get(state.output.stop_reason, "submitted") if state.output.choices else "submitted"
+    await anyio.to_thread.run_sync(workspace.guest.finish, ending)

@@ -11,11 +11,12 @@ from typing import Any
 
 from inspect_ai import Task, task
 from inspect_ai.dataset import Sample
-from inspect_ai.model import get_model
+from inspect_ai.model import GenerateConfig, get_model
 
 from aerbench.adapters.guest import Guest
 from aerbench.adapters.inspect.grading import score, shell, with_bash
 from aerbench.adapters.inspect.workspace import ENDINGS, NAME, SEATS
+from aerbench.adapters.sequence import Split
 from aerbench.adapters.settings import stream_of
 from aerbench.adapters.stream import Stream
 from aerbench.core.task import Card
@@ -25,6 +26,8 @@ from aerbench.lab.study import Arm, require_count
 from aerbench.suites import SUITES
 
 _USUAL_COUNT = 10
+_RETRIES = 8
+"""Waiting for a provider is off the clock, and Inspect would otherwise wait for ever."""
 
 
 def register() -> None:
@@ -46,10 +49,12 @@ def tasks(folder: str, count: int | None = None, **settings: Any) -> Task:
 
 
 def _task(source: str | Path, count: int | None, settings: dict[str, Any]) -> Task:
+    asked = settings.pop("split", None)
     stream = stream_of(source, settings)
-    size = None if stream.is_endless else stream.size("all")
+    split: Split = asked or ("test" if stream.is_endless else "all")
+    size = stream.size(split)
     require_count(count := (size or _USUAL_COUNT) if count is None else count)
-    rows = stream.rows(min(count, size), split="all") if size else stream.rows(count, split="test")
+    rows = stream.rows(min(count, size or count), split=split)
     # Inspect wants every brief at once, and the tasks wait on the disk, so that memory doesn't grow with the count.
     store = tempfile.TemporaryDirectory(prefix="aer-inspect-")
     atexit.register(store.cleanup)
@@ -69,7 +74,8 @@ def _task(source: str | Path, count: int | None, settings: dict[str, Any]) -> Ta
         scorer=score(),
         sandbox=NAME,
         token_limit=max(_whole(budget.tokens, card) for budget, card in budgets),
-        time_limit=max(_whole(budget.seconds, card) for budget, card in budgets),
+        config=GenerateConfig(max_retries=_RETRIES),
+        working_limit=max(_whole(budget.seconds, card) for budget, card in budgets),
     )
 
 

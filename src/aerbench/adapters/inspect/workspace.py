@@ -5,10 +5,17 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 import anyio
-from inspect_ai.util import ExecResult, SandboxEnvironment, SandboxUserUnsupportedError, sandboxenv
+from inspect_ai.util import (
+    ExecResult,
+    SandboxEnvironment,
+    SandboxUserUnsupportedError,
+    sample_limits,
+    sandboxenv,
+)
 
 from aerbench.adapters import transfer
 from aerbench.adapters.guest import COMMAND_SECONDS, Guest, Refused
+from aerbench.adapters.prompts import prompt
 from aerbench.core.environment import REFUSED
 from aerbench.core.errors import BudgetSpent, InputError
 from aerbench.core.session import Session
@@ -74,9 +81,7 @@ class Workspace(SandboxEnvironment):
         try:
             return await self._in_session(run)
         except BudgetSpent as spent:
-            return ExecResult(
-                False, REFUSED, "", f"Not run: {spent}. What the workspace holds will be graded."
-            )
+            return ExecResult(False, REFUSED, "", prompt("spent", reason=spent))
 
     async def write_file(self, file: str, contents: str | bytes, *, user: str | None = None) -> None:
         _require_own_user(user)
@@ -87,6 +92,10 @@ class Workspace(SandboxEnvironment):
         data = await self._moving(file, lambda session: transfer.get(session, file))
         return data.decode() if text else data
 
+    async def keep_time(self) -> None:
+        """The clock is Inspect's working time, which leaves out a provider's failures and the waits after them."""
+        await self._in_session(lambda _: None)
+
     async def _moving(self, file: str, work: Callable[[Session], T]) -> T:
         try:
             return await self._in_session(work)
@@ -94,8 +103,11 @@ class Workspace(SandboxEnvironment):
             raise PermissionError(f"{file}: {spent}") from None
 
     async def _in_session(self, work: Callable[[Session], T]) -> T:
+        worked = sample_limits().working.usage
+
         def run() -> T:
             with self.guest.session() as session:
+                session.meter.advance_to(worked)
                 return work(session)
 
         try:

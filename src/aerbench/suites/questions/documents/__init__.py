@@ -1,5 +1,6 @@
 """A user's own benchmark: a table of questions, and a folder of documents that is searched with BM25."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -88,7 +89,10 @@ class Documents(Questions):
         tolerance = float(settings.option("tolerance") or 0)
         asked = _Asked(row.uid, row.question, row.sources, collection.corpus.digest, tolerance)
         private = {_ASKED: stored.dump(asked), _STYLE: stored.dump(Style()), **answers(row.answer)}
-        card = Card(task_id(self.name, settings, key), self.name, settings, BUDGET, judges_state=True)
+        # The id changes with the corpus. This doesn't, so a question stays in its split for training or testing.
+        cluster = hashlib.sha256(" ".join(row.question.casefold().split()).encode()).hexdigest()[:12]
+        name = task_id(self.name, settings, key)
+        card = Card(name, self.name, settings, BUDGET, judges_state=True, cluster=cluster)
         return Task(card, {BRIEF: text}, private)
 
     def open(self, task: Task, seed: int) -> Desk:
