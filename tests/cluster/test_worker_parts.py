@@ -1,3 +1,4 @@
+import pickle
 from dataclasses import replace
 
 import pytest
@@ -8,9 +9,11 @@ from aerbench.core.files import read_tree, write_tree
 from aerbench.core.scores import Scores
 from aerbench.lab.cluster import parcel
 from aerbench.lab.cluster.allowance import Allowance, Funds, Tally
+from aerbench.lab.cluster.needs import Needs
 from aerbench.lab.cluster.parcel import Parcel
 from aerbench.lab.cluster.scratch import WORKERS_FOLDER, Scratch
 from aerbench.lab.job import Episode
+from aerbench.suites import SUITES
 
 EPISODE = Episode("e", "t", 0, "a", 0, "submitted", Spent(), Scores(1, {}, {}, True, ()))
 
@@ -62,3 +65,13 @@ def test_a_scratch_folder_that_others_can_enter_is_refused(work):
     Scratch("run").root.chmod(0o755)
     with pytest.raises(InputError, match="isn't this user's alone"):
         Scratch("run")
+
+
+def test_a_worker_whose_plug_in_has_other_code_is_refused(tmp_path, monkeypatch):
+    (source := tmp_path / "grader.py").write_text("strict")
+    monkeypatch.setattr(SUITES, "source_of", lambda _: (source,))
+    needs = pickle.loads(pickle.dumps(Needs(("worlds",), (), has_cost_limit=False)))
+    needs.require()
+    source.write_text("lenient")
+    with pytest.raises(InputError, match="plug-in for worlds has other code"):
+        needs.require()

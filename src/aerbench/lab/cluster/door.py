@@ -25,12 +25,17 @@ _IMPORTING = threading.Lock()
 @cache
 def stamp() -> str:
     """Two checkouts can share a version number and grade differently, so it covers the code too."""
-    root, digest = Path(__file__).parents[2], hashlib.sha256()
-    for path in sorted(root.rglob("[!.]*")):
+    python = ".".join(map(str, sys.version_info[:2]))
+    return f"aerbench {version('aerbench')} (code {code_digest(Path(__file__).parents[2])}, Python {python})"
+
+
+def code_digest(root: Path) -> str:
+    """Of a package's folder, or of a module's file."""
+    digest = hashlib.sha256()
+    for path in (root, *sorted(root.rglob("[!.]*"))):
         if "__pycache__" not in path.parts and path.is_file():
             digest.update(bytes(path.relative_to(root)) + hashlib.sha256(path.read_bytes()).digest())
-    python = ".".join(map(str, sys.version_info[:2]))
-    return f"aerbench {version('aerbench')} (code {digest.hexdigest()[:12]}, Python {python})"
+    return digest.hexdigest()[:12]
 
 
 def work(wanted: str, call: bytes) -> Answer:
