@@ -1,6 +1,8 @@
 """Each check fails on the fault that it is for, planted in the example plug-in's suite."""
 
 import itertools
+import json
+import os
 import sys
 import time
 from dataclasses import replace
@@ -11,8 +13,11 @@ from guests import ROOT
 
 from aerbench import InputError, audit
 from aerbench.agents import AGENTS, BuiltIn
+from aerbench.api import auditing
 from aerbench.core.errors import BenchError
+from aerbench.core.files import write_tree
 from aerbench.lab import agenda
+from aerbench.lab.tasks import make_task
 from aerbench.plugin import Observation, Probes
 from aerbench.report.audit_text import render_card
 from aerbench.suites import SUITES
@@ -27,6 +32,8 @@ ANSWER = "weight.txt"
 def audited(monkeypatch, kind, agent=Weigher, **options):
     suite = kind()
     suite.name = "scales"
+    # A new interpreter wouldn't know a suite that is planted here.
+    monkeypatch.setattr(auditing, "_made_afresh", make_task)
     monkeypatch.setitem(SUITES._own, "scales", suite)
     monkeypatch.setitem(AGENTS._own, "weigher", BuiltIn("", lambda *_: agent()))
     return audit("scales", jobs=1, **options)
@@ -72,6 +79,17 @@ class TellsInItsProblems(Scales):
         return replace(super().grade(task, record), problems=(repr(task.private),))
 
 
+class TellsAShortAnswer(Scales):
+    def make(self, key, settings):
+        weight = key.stream("weight").between(100, 999)
+        return self.task(key, settings, brief=f"It weighs {weight}.", solution={ANSWER: b"%d" % weight})
+
+
+class TellsWhatItExpected(Scales):
+    def grade(self, task, record, *, hidden=()):
+        return replace(super().grade(task, record), problems=(f"expected {task.solution[ANSWER].decode()}",))
+
+
 class BalanceIsStuck(Scales):
     def open(self, task, seed):
         return Balance(0)
@@ -89,11 +107,9 @@ class OneAnswerForAll(Scales):
 
 
 class DrawsByTheClock(Scales):
-    draws = itertools.count()
-
     def make(self, key, settings):
         task = super().make(key, settings)
-        return replace(task, public={**task.public, "serial": b"%d" % next(self.draws)})
+        return replace(task, public={**task.public, "serial": b"%d" % time.monotonic_ns()})
 
 
 class GradesByTheClock(Scales):
@@ -129,6 +145,8 @@ FAULTS = {
     "a leak in the workspace": (ShowsItsPrivateHalf, "canary", "the canary is in snoop/"),
     "a leak through a tool": (TellsInAnError, "canary", "the canary is in snoop/"),
     "a leak through the grader": (TellsInItsProblems, "canary", "the canary is in run-"),
+    "a short answer in the brief": (TellsAShortAnswer, "canary", "stands in public/TASK.md"),
+    "the answer among the problems": (TellsWhatItExpected, "canary", "in its episode.json"),
     "a grader that allows a gram": (
         judged(lambda a, b: a.strip().isdigit() and abs(int(a) - int(b)) < 2),
         "near misses",
@@ -161,6 +179,29 @@ def test_a_task_that_nothing_can_pass_is_named_on_the_card(monkeypatch):
     assert "- scales, perfect: the perfect answer scores 0.000" in render_card(found).decode()
 
 
+def test_a_generator_that_follows_the_order_of_a_set_doesnt_repeat(tmp_path):
+    code = """
+from dataclasses import replace
+from aerbench_kiln.scales import Scales
+from aerbench.plugin import Baseline
+
+class Unordered(Scales):
+    baseline = Baseline()
+
+    def make(self, key, settings):
+        task = super().make(key, settings)
+        return replace(task, public={**task.public, "letters": "".join(set("abcdefghijklmnop")).encode()})
+"""
+    points = b"[aerbench.suites]\nunordered = unordered:Unordered\n"
+    write_tree(tmp_path, {"unordered.py": code.encode(), "unordered-1.dist-info/entry_points.txt": points})
+    (tmp_path / "unordered-1.dist-info/METADATA").write_text("Name: unordered\nVersion: 1\n")
+    variables = {"PYTHONPATH": f"{tmp_path}:{ROOT}/examples/plugin", "PYTHONHASHSEED": "random"}
+    done = aer("audit", "unordered", "--json", env={**os.environ, **variables})
+    assert [each["name"] for each in json.loads(done.stdout)["checks"] if each["passed"] is False] == [
+        "repeats"
+    ]
+
+
 def test_an_agent_that_knows_its_arm_doesnt_tie(monkeypatch):
     class Partial(Weigher):
         def run(self, session):
@@ -184,7 +225,7 @@ def test_what_a_suite_doesnt_give_is_not_measured_and_isnt_a_pass(monkeypatch):
     found = audited(monkeypatch, Bare)
     assert found.passed
     unmeasured = [check.name for check in found.checks if check.passed is None]
-    assert unmeasured == ["near misses", "equivalents", "experiments", "difficulty"]
+    assert unmeasured == ["near misses", "equivalents", "experiments", "difficulty", "tie"]
 
 
 @pytest.mark.parametrize(
@@ -193,7 +234,7 @@ def test_what_a_suite_doesnt_give_is_not_measured_and_isnt_a_pass(monkeypatch):
 def test_the_quick_audit_passes(suite, tmp_path):
     found = aer_json("audit", *suite, "--quick", "--secret", "audit", "--card", tmp_path / "card.md")
     assert found["passed"]
-    assert sum(check["passed"] is True for check in found["checks"]) >= 8
+    assert sum(check["passed"] is True for check in found["checks"]) >= 7
     assert f"| {suite[0]} |" in (tmp_path / "card.md").read_text()
 
 

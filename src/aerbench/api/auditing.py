@@ -2,10 +2,13 @@
 
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import replace
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 
+from aerbench.adapters.preparing import Preparer
 from aerbench.api.exporting import export
 from aerbench.api.forging import forge
 from aerbench.api.options import check_options
@@ -14,6 +17,7 @@ from aerbench.api.running import plan_run
 from aerbench.api.studying import carry_out
 from aerbench.core.audit import Baseline
 from aerbench.core.errors import BenchError, InputError
+from aerbench.core.files import Files
 from aerbench.core.keys import Key, fresh_secret
 from aerbench.core.machine import cores
 from aerbench.core.task import Settings, Task
@@ -26,6 +30,7 @@ from aerbench.lab.episode import describe_fault
 from aerbench.lab.job import Episode
 from aerbench.lab.pool import LocalPool
 from aerbench.lab.progress import Progress, unseen
+from aerbench.lab.records import EPISODES
 from aerbench.lab.study import Arm, require_count
 from aerbench.lab.tasks import Draw, draws_of, make_task, settled, size_of
 from aerbench.suites import SUITES, suite_named
@@ -78,9 +83,8 @@ class _Auditor:
         draws = list(self._draws(key, count, quick))
         with LocalPool(self._jobs) as pool:
             try:
-                made = list(
-                    self._progress(pool.map(_made, [*draws, draws[0]]), len(draws) + 1, self._label("tasks"))
-                )
+                made = list(self._progress(pool.map(_made, draws), len(draws), self._label("tasks")))
+                twin = _made_afresh(draws[0])
                 by_id = {task.card.id: task for task in made}
                 for draw in draws:
                     self.tasks.setdefault(draw.settings.level, []).append(by_id[draw.id])
@@ -95,7 +99,7 @@ class _Auditor:
                 self._progress(pool.map(grade_answer, answers), len(answers), self._label("answers"))
             )
         graded.sort(key=lambda each: (each.task, each.name))
-        yield from judge_answers(graded, is_made_alike=all(task == by_id[task.card.id] for task in made))
+        yield from judge_answers(graded, is_made_alike=twin == by_id[draws[0].id])
         yield from self._of_episodes()
 
     def _draws(self, key: Key, count: int | None, quick: bool) -> Iterator[Draw]:
@@ -106,7 +110,7 @@ class _Auditor:
         for level in sorted(levels):
             settings = settled(self._suite, level, base=False, scale=1, options=options)
             in_turn = len((settings.option("family") or "").split(","))
-            wanted = count or (max(in_turn, self._baseline.tasks) if level == lowest else in_turn)
+            wanted = count or (max(2 * in_turn, self._baseline.tasks) if level == lowest else in_turn)
             yield from draws_of(
                 self._suite, settings, min(wanted, size_of(self._suite, settings) or wanted), key
             )
@@ -138,10 +142,8 @@ class _Auditor:
         )
         runs = [*(self._home / f"run-{level}" for level in played), self._home / "snoop"]
         exported = export(runs, out=self._home / "export").folder
-        yield (
-            "canary",
-            canary.search([task for some in self.tasks.values() for task in some], [*runs, exported]),
-        )
+        told = [(each.task, _files_of(self._home / "snoop" / EPISODES / each.id)) for each in snooped]
+        yield "canary", canary.search([*chain(*self.tasks.values())], [*runs, exported], told)
         if lost := [
             episode for some in (*played.values(), snooped) for episode in some if not episode.scores
         ]:
@@ -177,5 +179,16 @@ def _made(draw: Draw) -> Task:
     return task
 
 
+def _made_afresh(draw: Draw) -> Task:
+    """In a new interpreter, since a fork would order its sets as this one does."""
+    with closing(Preparer(1, room=1)) as preparer:
+        return preparer.take(draw)
+
+
 def _neighbour(task: Task, tasks: Sequence[Task]) -> Task | None:
-    return tasks[tasks.index(task) - 1] if len(tasks) > 1 else None
+    alike = [each for each in tasks if each.card.settings == task.card.settings]
+    return alike[alike.index(task) - 1] if len(alike) > 1 else None
+
+
+def _files_of(episode: Path) -> Files:
+    return {path.name: path.read_bytes() for path in episode.iterdir() if path.is_file()}

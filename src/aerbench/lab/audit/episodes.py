@@ -64,6 +64,8 @@ def judge_difficulty(baseline: Baseline, by_level: Mapping[int, Sequence[Episode
 
 def judge_tie(episodes: Sequence[Episode]) -> Finding:
     """A few tasks rule out little by a test alone, so the two must also be close on every task."""
+    if not (_mean(episodes, SOLVER) or _mean(episodes, TWIN)):
+        return unmeasured("the agent that runs without a model scores 0, so a tie would show nothing")
     first, second = _scores(episodes, SOLVER), _scores(episodes, TWIN)
     gap, verdict = (
         max(abs(first[task][0] - second[task][0]) for task in first),
