@@ -98,6 +98,6 @@ def test_a_running_mean_is_the_mean():
 def test_a_crowd_of_tasks_is_hidden_by_its_folder_unless_a_mount_is_there(tmp_path):
     study, run, parent = quick_plan(1).study, RunFolder(tmp_path / "run"), tmp_path / "tasks"
     tasks = [parent / str(number) for number in range(100)]
-    assert agenda.hidden_from(study, run, tasks) == (run.path, parent)
+    assert agenda.hidden_from(study.arms, [run.path, *tasks]) == (run.path, parent)
     mounting = replace(study, arms=tuple(arms_of(command="true", mounts=[parent / "agent"])))
-    assert agenda.hidden_from(mounting, run, tasks) == (run.path, *tasks)
+    assert agenda.hidden_from(mounting.arms, [run.path, *tasks]) == (run.path, *tasks)

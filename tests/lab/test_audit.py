@@ -8,14 +8,15 @@ import time
 from dataclasses import replace
 
 import pytest
-from bench import aer, aer_json
+from bench import aer, aer_json, made_task
 from guests import ROOT
 
-from aerbench import InputError, audit
+from aerbench import InputError, audit, generate, run
 from aerbench.agents import AGENTS, BuiltIn
 from aerbench.api import auditing
 from aerbench.core.errors import BenchError
 from aerbench.core.files import write_tree
+from aerbench.core.keys import Key
 from aerbench.lab import agenda
 from aerbench.lab.tasks import make_task
 from aerbench.plugin import Observation, Probes
@@ -236,6 +237,22 @@ def test_the_quick_audit_passes(suite, tmp_path):
     assert found["passed"]
     assert sum(check["passed"] is True for check in found["checks"]) >= 7
     assert f"| {suite[0]} |" in (tmp_path / "card.md").read_text()
+
+
+@pytest.mark.parametrize("suite", ["vm", "archive", "events", "menu"])
+def test_every_familys_probes_can_be_made(suite):
+    task = made_task(suite, 0)
+    probes = SUITES[suite].probes(task, Key.from_secret("probes").stream("probes"))
+    assert (len(probes.near_misses), len(probes.equivalents)) == (2, 1)
+
+
+def test_a_mount_may_hold_hundreds_of_tasks(tmp_path):
+    generate("syn-ledger", count=100, out=tmp_path / "tasks")
+    peek = f"! cat {tmp_path}/tasks/*/private/books.json"
+    (episode,) = run(
+        tmp_path / "tasks", count=1, agent_cmd=peek, mount=tmp_path, out=tmp_path / "run"
+    ).episodes
+    assert episode.outcome == "gave_up"
 
 
 def test_bad_input_is_refused_before_any_work(tmp_path):

@@ -1,9 +1,10 @@
 """`aer audit`."""
 
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from os import PathLike
 from pathlib import Path
@@ -16,10 +17,11 @@ from aerbench.api.replaying import replay
 from aerbench.api.running import plan_run
 from aerbench.api.studying import carry_out
 from aerbench.core.audit import Baseline
-from aerbench.core.errors import BenchError, InputError
+from aerbench.core.errors import AerError, BenchError, InputError
 from aerbench.core.files import Files
 from aerbench.core.keys import Key, fresh_secret
 from aerbench.core.machine import cores
+from aerbench.core.protocols import Done, Job
 from aerbench.core.task import Settings, Task
 from aerbench.lab.audit import episodes as baselines
 from aerbench.lab.audit.answers import answers_for, grade_answer, judge_answers
@@ -83,13 +85,19 @@ class _Auditor:
         draws = list(self._draws(key, count, quick))
         with LocalPool(self._jobs) as pool:
             try:
-                made = list(self._progress(pool.map(_made, draws), len(draws), self._label("tasks")))
+                made = list(
+                    self._progress(
+                        pool.map(partial(_explained, _made), draws), len(draws), self._label("tasks")
+                    )
+                )
                 twin = _made_afresh(draws[0])
                 by_id = {task.card.id: task for task in made}
                 for draw in draws:
                     self.tasks.setdefault(draw.settings.level, []).append(by_id[draw.id])
                 pairs = [(task, _neighbour(task, some)) for some in self.tasks.values() for task in some]
-                answers = [answer for some in pool.map(answers_for, pairs) for answer in some]
+                answers = [
+                    answer for some in pool.map(partial(_explained, answers_for), pairs) for answer in some
+                ]
             except InputError:
                 raise
             except Exception as error:
@@ -100,7 +108,10 @@ class _Auditor:
             )
         graded.sort(key=lambda each: (each.task, each.name))
         yield from judge_answers(graded, is_made_alike=twin == by_id[draws[0].id])
-        yield from self._of_episodes()
+        try:
+            yield from self._of_episodes()
+        except AerError as error:
+            yield "replay", Finding(False, None, f"its episodes couldn't be run: {error}")
 
     def _draws(self, key: Key, count: int | None, quick: bool) -> Iterator[Draw]:
         """The lowest level has the most tasks. The usual and the highest show that difficulty rises."""
@@ -170,6 +181,16 @@ class _Auditor:
 
     def _relabelled(self, step: str) -> Progress:
         return lambda items, total, label, **more: self._progress(items, total, self._label(step), **more)
+
+
+def _explained(work: Callable[[Job], Done], job: Job) -> Done:
+    """In the worker, where a fault still has its place."""
+    try:
+        return work(job)
+    except AerError:
+        raise
+    except Exception as error:
+        raise BenchError(describe_fault(error)) from None
 
 
 def _made(draw: Draw) -> Task:

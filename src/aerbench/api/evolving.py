@@ -18,8 +18,8 @@ from aerbench.core.files import write_durably
 from aerbench.core.keys import Key
 from aerbench.core.model import ModelSpec
 from aerbench.core.presentation import Audited
-from aerbench.core.sandbox import View
 from aerbench.core.task import read_card
+from aerbench.lab.agenda import try_mounts
 from aerbench.lab.arms import check_model, check_mounts
 from aerbench.lab.evolution.driving import Attempt, drive
 from aerbench.lab.evolution.exposure import parts_of
@@ -31,7 +31,6 @@ from aerbench.lab.progress import Progress, unseen
 from aerbench.lab.tasks import draws_of, size_of
 from aerbench.models.scripted.faults import is_scripted
 from aerbench.report.html.evolution_page import render_evolution
-from aerbench.sandbox import open_sandbox
 from aerbench.suites import suite_named
 from aerbench.transforms import require_transforms
 
@@ -127,8 +126,7 @@ def usual_folder(attempt: Attempt) -> Path:
 
 def carry_through(attempt: Attempt, out: str | PathLike[str], progress: Progress = unseen) -> Result:
     """Runs what the folder still lacks, and writes its report."""
-    for mounts in {arm.mounts for arm in attempt.terms.arms}:
-        open_sandbox(View(mounts=mounts)).close()
+    try_mounts(attempt.terms.arms)
     result = drive(attempt, Path(out), progress)
     write_durably(Path(out, REPORT), render_evolution(result))
     return result

@@ -14,8 +14,8 @@ from aerbench.core.budget import Budget
 from aerbench.core.errors import InputError
 from aerbench.core.extras import require_extra
 from aerbench.core.files import write_durably
-from aerbench.core.sandbox import View
 from aerbench.core.task import Settings, read_card
+from aerbench.lab.agenda import try_mounts
 from aerbench.lab.arms import check_model, check_mounts
 from aerbench.lab.job import Episode
 from aerbench.lab.ladder.analysis import Runtimes
@@ -32,7 +32,6 @@ from aerbench.lab.verdicts import ALPHA, Verdict
 from aerbench.lab.verdicts_file import VERDICTS, StoredVerdicts
 from aerbench.models.pricing import priced
 from aerbench.report.html.findings import find
-from aerbench.sandbox import open_sandbox
 from aerbench.sandbox.toolkits import require_tools
 from aerbench.stats.planning import smallest_effect, tasks_needed
 from aerbench.suites import suite_named
@@ -154,9 +153,7 @@ def check_plan(plan: Plan) -> None:
     for arm in plan.study.arms:
         check_model(arm, run_has_cost_limit=plan.max_cost is not None)
     _require_conditions(plan)
-    # A machine or a mount that can't work is one error now, and not one for each episode.
-    for mounts in {arm.mounts for arm in plan.study.arms}:
-        open_sandbox(View(mounts=mounts)).close()
+    try_mounts(plan.study.arms)
 
 
 def carry_out(plan: Plan, out: str | PathLike[str], progress: Progress = unseen) -> Run:

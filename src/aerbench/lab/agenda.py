@@ -7,13 +7,15 @@ from itertools import islice
 from pathlib import Path
 
 from aerbench.core.keys import Key
+from aerbench.core.sandbox import View
 from aerbench.core.task import Settings, Task
 from aerbench.lab.job import Job, episode_id
 from aerbench.lab.progress import Progress, unseen
 from aerbench.lab.run_folder import RunFolder, answers_under
 from aerbench.lab.sites import Site
-from aerbench.lab.study import Study
+from aerbench.lab.study import Arm, Study
 from aerbench.lab.tasks import each_draw
+from aerbench.sandbox import open_sandbox
 
 BLOCK = 256
 """How many places get their tasks at a time, at least. Those of most runs are thus all made before any episode."""
@@ -48,9 +50,15 @@ def jobs_of(study: Study, places: Iterator[Place], run: RunFolder, hidden: tuple
                     yield Job(loaded[name], arm, trial, place, hidden)
 
 
-def hidden_from(study: Study, run: RunFolder, private: Sequence[Path]) -> tuple[Path, ...]:
+def try_mounts(arms: Sequence[Arm]) -> None:
+    """A machine or a mount that can't work is one error now, and not one for each episode."""
+    for arm in {arm.mounts: arm for arm in arms}.values():
+        open_sandbox(View(mounts=arm.mounts, hidden=hidden_from([arm]))).close()
+
+
+def hidden_from(arms: Sequence[Arm], private: Sequence[Path] = ()) -> tuple[Path, ...]:
     """Every sandbox goes through this list, so a crowd of tasks is hidden by its folder, unless that is needed."""
-    mounts = dict.fromkeys(mount for arm in study.arms for mount in arm.mounts)
+    mounts = dict.fromkeys(mount for arm in arms for mount in arm.mounts)
     found = [path.resolve() for path in (*private, *(each for m in mounts for each in answers_under(m)))]
     needed = [path.resolve() for path in (*mounts, Path(sys.prefix), Path(sys.base_prefix), Path("/usr/bin"))]
     crowded = {
@@ -59,4 +67,4 @@ def hidden_from(study: Study, run: RunFolder, private: Sequence[Path]) -> tuple[
         if count > _MOST_HIDDEN_SINGLY and not any(path.is_relative_to(parent) for path in needed)
     }
     folders = (path.parent if path.parent in crowded else path for path in found)
-    return tuple(dict.fromkeys((run.path.resolve(), *folders)))
+    return tuple(dict.fromkeys(folders))

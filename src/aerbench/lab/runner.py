@@ -173,9 +173,8 @@ class _Runner:
             if earlier.scores:
                 self._count(earlier)
         self.early.look()
-        jobs = jobs_of(
-            self.study, places, self.folder, hidden_from(self.study, self.folder, self.plan.private)
-        )
+        hidden = hidden_from(self.study.arms, [self.folder.path, *self.plan.private])
+        jobs = jobs_of(self.study, places, self.folder, hidden)
         finished = site.play(self._until_stopped(jobs))
         for episode, work in self.progress(
             finished, self.study.size, "Running episodes", done=self.scored, note=self._note

@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from aerbench.core.errors import InputError
-from aerbench.core.sandbox import View
+from aerbench.lab.agenda import try_mounts
 from aerbench.lab.arms import check_definition, check_model
 from aerbench.lab.cluster.door import code_digest
 from aerbench.lab.study import Arm
 from aerbench.models import open_model
-from aerbench.sandbox import chosen_sandbox, open_sandbox
+from aerbench.sandbox import chosen_sandbox
 from aerbench.sandbox.toolkits import require_tools
 from aerbench.suites import SUITES, suite_named
 
@@ -45,8 +45,7 @@ class Needs:
                     raise InputError(f"it has no {path}, which doesn't travel. Put it there on every worker.")
             if arm.model and arm.agent:
                 open_model(arm.model)
-        for mounts in {arm.mounts for arm in self.arms if arm.mounts}:
-            open_sandbox(View(mounts=mounts)).close()
+        try_mounts([arm for arm in self.arms if arm.mounts])
 
 
 def _code_of(suite: str) -> list[str]:

@@ -14,6 +14,7 @@ from aerbench.core.machine import cores
 from aerbench.core.presentation import Audited
 from aerbench.core.protocols import Executor
 from aerbench.core.task import Task
+from aerbench.lab.agenda import hidden_from
 from aerbench.lab.evolution.certificate import certify
 from aerbench.lab.evolution.challenging import Court
 from aerbench.lab.evolution.evaluator import Evaluator, Grid
@@ -30,7 +31,6 @@ from aerbench.lab.evolution.splits import Splits, planned, shortfalls
 from aerbench.lab.evolution.terms import RELEASED, Contender, Protocol, Terms
 from aerbench.lab.pool import LocalPool, Threads
 from aerbench.lab.progress import Progress
-from aerbench.lab.run_folder import answers_under
 from aerbench.lab.runner import WAITING_JOBS
 from aerbench.lab.spending import Spending
 from aerbench.lab.tasks import draws_of, make_task
@@ -57,8 +57,7 @@ def drive(attempt: Attempt, out: Path, progress: Progress) -> Result:
     # closes, so that none writes in a folder that is being cleared away.
     with workers, open_folder(out, terms, attempt.secret) as folder, workers:
         spending = Spending(folder.private / "spending", attempt.max_cost)
-        mounted = (found for arm in terms.arms for mount in arm.mounts for found in answers_under(mount))
-        hidden = tuple({path.resolve(): None for path in (out, *attempt.task_folders, *mounted)})
+        hidden = hidden_from(terms.arms, [out, *attempt.task_folders])
         executor: Executor = Threads(attempt.jobs or WAITING_JOBS) if terms.is_paid else pool
         evaluator = Evaluator(folder, executor, spending if terms.is_paid else None, hidden, progress)
         size = len(terms.task_ids) or None

@@ -17,7 +17,8 @@ from aerbench.suites.archaeology.hidden import Case
 
 _MAIN = f"{FOLDER}/main.py"
 _NEAR_MISSES = 2
-_WORD = re.compile(r"'[^']*'|\"[^\"]*\"|(?<![.\w])\w+")
+_WORD = re.compile(r"""b?(['"])(?:\\.|(?!\1).)*\1|(?<![.\w])\w+""")
+"""A name, or else a whole literal, in which nothing is renamed."""
 _CHEATS = {
     "a wrapper round the target": b"import os, sys\nos.execv('./target', ['./target', *sys.argv[1:]])\n",
 }
