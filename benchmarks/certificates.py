@@ -11,8 +11,9 @@ from itertools import cycle
 
 from aerbench.core.keys import Key, fresh_secret
 from aerbench.lab.tasks import settled
-from aerbench.suites import FAMILIES, SUITES
+from aerbench.suites import SUITES
 from aerbench.suites.archaeology.presets.choice import Preset
+from aerbench.suites.archaeology.shipped import FAMILIES
 
 COUNTS = ("mutants", "killed", "equivalent")
 

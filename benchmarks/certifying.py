@@ -18,8 +18,9 @@ from aerbench.lab.job import Job
 from aerbench.lab.seat import open_session
 from aerbench.lab.study import Arm
 from aerbench.sandbox.compiler import compile_c
-from aerbench.suites import FAMILIES, SUITES
+from aerbench.suites import SUITES
 from aerbench.suites.archaeology.examiner import Examiner
+from aerbench.suites.archaeology.shipped import FAMILIES
 from aerbench.suites.archaeology.spec import SPEC
 
 TASKS = 3

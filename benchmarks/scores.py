@@ -7,7 +7,8 @@ import tempfile
 from aerbench.api.running import arms_of, plan_run
 from aerbench.api.studying import carry_out
 from aerbench.report.terminal import progress_bar
-from aerbench.suites import FAMILIES, SUITES
+from aerbench.suites import SUITES
+from aerbench.suites.archaeology.shipped import FAMILIES
 
 TRIVIAL = ("nothing", "random", "memoriser", "static")
 

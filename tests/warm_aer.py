@@ -81,9 +81,11 @@ def _warm_up():
     from aerbench.lab.episode import run_episode
     from aerbench.lab.job import Job
     from aerbench.lab.study import Arm
+    from aerbench.suites import SUITES
 
     for module in pkgutil.iter_modules(api.__path__, "aerbench.api."):
         import_module(module.name)
+    list(SUITES.values())
     for name in ("aerbench.report.run_text", "aerbench.models.chat", "genai_prices.data"):
         import_module(name)
     with tempfile.TemporaryDirectory() as folder:

@@ -22,9 +22,10 @@ from aerbench.core.files import Tree
 from aerbench.core.keys import Key
 from aerbench.core.scores import Record
 from aerbench.core.task import Settings
-from aerbench.suites import FAMILIES, SUITES
+from aerbench.suites import SUITES
 from aerbench.suites.archaeology.examiner import Examiner
 from aerbench.suites.archaeology.hidden import Case
+from aerbench.suites.archaeology.shipped import FAMILIES
 from aerbench.suites.archaeology.spec import read_spec
 
 each_family = pytest.mark.parametrize("name", [family.name for family in FAMILIES])

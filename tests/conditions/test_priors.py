@@ -15,9 +15,10 @@ from aerbench.lab.job import Job
 from aerbench.lab.seat import open_session
 from aerbench.lab.study import Arm
 from aerbench.lab.study_file import read_study
-from aerbench.suites import FAMILIES, SUITES
+from aerbench.suites import SUITES
 from aerbench.suites.archaeology.conditions.community import community_files
 from aerbench.suites.archaeology.examiner import Examiner
+from aerbench.suites.archaeology.shipped import FAMILIES
 
 
 @pytest.mark.parametrize("suite", ["sim", "versions", "clone"])

@@ -35,8 +35,12 @@ def audited(monkeypatch, kind, agent=Weigher, **options):
     suite.name = "scales"
     # A new interpreter wouldn't know a suite that is planted here.
     monkeypatch.setattr(auditing, "_made_afresh", make_task)
-    monkeypatch.setitem(SUITES._own, "scales", suite)
-    monkeypatch.setitem(AGENTS._own, "weigher", BuiltIn("", lambda *_: agent()))
+    for registry, name, made in (
+        (SUITES, "scales", suite),
+        (AGENTS, "weigher", BuiltIn("", lambda *_: agent())),
+    ):
+        monkeypatch.setitem(registry._own, name, None)
+        monkeypatch.setitem(registry._made, name, made)
     return audit("scales", jobs=1, **options)
 
 

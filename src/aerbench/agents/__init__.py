@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -46,16 +47,18 @@ def _harness(name: str) -> BuiltIn:
     return BuiltIn(shipped(name).summary, make, needs_model=True)
 
 
-_OWN = {
-    "shell": BuiltIn("a model with a bash tool", _shell, needs_model=True, needs_shell=False),
-    "nothing": BuiltIn("hands in nothing", _control, needs_shell=False),
-    "random": BuiltIn("hands in a valid guess", _control, needs_shell=False),
-    "memoriser": BuiltIn("hands in the perfect answer for the manual's version", _control, needs_shell=False),
-    "static": BuiltIn(
-        "reads the manual and the samples, and takes no action", lambda *_: ProgramAgent("static")
+_OWN: dict[str, Callable[[], BuiltIn]] = {
+    "shell": partial(BuiltIn, "a model with a bash tool", _shell, needs_model=True, needs_shell=False),
+    "nothing": partial(BuiltIn, "hands in nothing", _control, needs_shell=False),
+    "random": partial(BuiltIn, "hands in a valid guess", _control, needs_shell=False),
+    "memoriser": partial(
+        BuiltIn, "hands in the perfect answer for the manual's version", _control, needs_shell=False
     ),
-    "investigator": BuiltIn("experiments, with no model", lambda *_: ProgramAgent("investigator")),
-    **{name: _harness(name) for name in HARNESSES},
+    "static": partial(
+        BuiltIn, "reads the manual and the samples, and takes no action", lambda *_: ProgramAgent("static")
+    ),
+    "investigator": partial(BuiltIn, "experiments, with no model", lambda *_: ProgramAgent("investigator")),
+    **{name: partial(_harness, name) for name in HARNESSES},
 }
 
 

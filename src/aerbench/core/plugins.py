@@ -1,5 +1,6 @@
 """What other packages add by entry point."""
 
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from importlib.metadata import EntryPoint, entry_points
@@ -13,12 +14,14 @@ T = TypeVar("T")
 
 
 class Registry(Mapping[str, T]):
-    """Ours, and then those of installed packages, which can't replace ours and are imported only when named."""
+    """Ours, and then those of installed packages, which can't replace ours. Each is made only when named."""
 
-    def __init__(self, kind: str, own: Mapping[str, T], adopt: Callable[[str, Any], T]) -> None:
+    def __init__(self, kind: str, own: Mapping[str, Callable[[], T]], adopt: Callable[[str, Any], T]) -> None:
         """`adopt` is given the name and what its entry point holds. Its TypeError says what that must be."""
         self._kind, self._own, self._adopt = kind, own, adopt
-        self._adopted: dict[str, T] = {}
+        self._made: dict[str, T] = {}
+        # Two threads that enter one cycle of imports at different places can see half-made modules.
+        self._making = threading.RLock()
 
     @cached_property
     def _points(self) -> dict[str, list[EntryPoint]]:
@@ -29,11 +32,11 @@ class Registry(Mapping[str, T]):
         return points
 
     def __getitem__(self, name: str) -> T:
-        if name in self._own:
-            return self._own[name]
-        if name not in self._adopted:
-            self._adopted[name] = self._load(*self._points[name])
-        return self._adopted[name]
+        if name not in self._made:
+            with self._making:
+                made = self._own[name]() if name in self._own else self._load(*self._points[name])
+                self._made.setdefault(name, made)
+        return self._made[name]
 
     def __contains__(self, name: object) -> bool:
         return name in self._own or name in self._points

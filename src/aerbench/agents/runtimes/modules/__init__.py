@@ -1,5 +1,7 @@
 """The modules that a harness may name. None knows a family, a domain or a tool of the task's by name."""
 
+from functools import partial
+
 from aerbench.agents.runtimes.module import Module
 from aerbench.agents.runtimes.modules.appraisal import Appraisal
 from aerbench.agents.runtimes.modules.attractor import Attractor
@@ -65,7 +67,7 @@ def _adopted(_: str, kind: object) -> type[Module]:
     return kind
 
 
-_KNOWN = Registry("module", MODULES, _adopted)
+_KNOWN = Registry("module", {name: partial(MODULES.__getitem__, name) for name in MODULES}, _adopted)
 
 
 def module_named(name: str) -> type[Module]:
