@@ -1,9 +1,8 @@
 """Checks that a call's arguments can be written to a ledger and read back the same."""
 
 import json
-from collections.abc import Iterable, Sequence
-from typing import Any
 
+from aerbench.core.json_text import is_deeper
 from aerbench.core.ledger import to_json
 
 MAX_NESTING = 32
@@ -24,19 +23,8 @@ def encode_arguments(arguments: object) -> bytes:
         raise BrokenArguments("the arguments hold a lone surrogate, which isn't valid Unicode.") from None
     except (TypeError, ValueError, RecursionError):
         raise BrokenArguments("the arguments are not JSON.") from None
-    if encoded.count(b"[") + encoded.count(b"{") > MAX_NESTING and _is_too_deep(arguments):
+    if encoded.count(b"[") + encoded.count(b"{") > MAX_NESTING and is_deeper(arguments, MAX_NESTING):
         raise BrokenArguments(f"the arguments are nested more than {MAX_NESTING} deep.")
     if not isinstance(arguments, dict):
         raise BrokenArguments("the arguments must be a JSON object.")
     return encoded
-
-
-def _is_too_deep(value: object) -> bool:
-    level = [value]
-    for _ in range(MAX_NESTING):
-        level = [item for each in level if isinstance(each, dict | list | tuple) for item in _inside(each)]
-    return any(isinstance(each, dict | list | tuple) for each in level)
-
-
-def _inside(value: dict[Any, Any] | Sequence[Any]) -> Iterable[Any]:
-    return value.values() if isinstance(value, dict) else value

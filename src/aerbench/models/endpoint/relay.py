@@ -4,13 +4,14 @@ import json
 from contextlib import suppress
 
 from aerbench.core.errors import BudgetSpent, InputError, ProviderError
+from aerbench.core.json_text import has_more_values, is_deeper
 from aerbench.core.model import ModelSpec
 from aerbench.models.endpoint.account import LONGEST_REPLY, Account, Call
 from aerbench.models.endpoint.checking import check_access
 from aerbench.models.endpoint.passage import Passage, Rejected
 from aerbench.models.endpoint.refusals import Refusal
 from aerbench.models.endpoint.server import Exchange
-from aerbench.models.endpoint.untrusted import Json, is_too_deep, parse
+from aerbench.models.endpoint.untrusted import Json, parse
 from aerbench.models.endpoint.upstream import Whole, post
 from aerbench.models.endpoint.verdict import Verdict
 from aerbench.models.endpoint.wires import ANTHROPIC, CHAT, RESPONSES, WIRES
@@ -19,6 +20,8 @@ from aerbench.models.failures import may_refuse_seed
 from aerbench.models.providers import provider_of
 from aerbench.models.retrying import Transient, retrier_for
 
+MAX_VALUES = 500_000
+MAX_DEPTH = 100
 _COUNT_TOKENS = "/messages/count_tokens"
 _SPOKEN: dict[str, tuple[Wire, ...]] = {
     "openai": (CHAT, RESPONSES),
@@ -151,10 +154,12 @@ class Relay:
 
 
 def _checked(wire: Wire, data: bytes) -> tuple[Json, Call]:
+    if has_more_values(data, MAX_VALUES):
+        raise Refusal(f"the request holds more than {MAX_VALUES:,} keys and values.", 413)
     body = parse(data)
     if body is None:
         raise Refusal("the request isn't a JSON object.")
-    if is_too_deep(body):
+    if is_deeper(body, MAX_DEPTH):
         raise Refusal("the request is nested too deeply.")
     wire.check(body)
     return body, Call(wire.name, wire.conversation(body), len(data), wire.output_limit(body))

@@ -23,7 +23,8 @@ class Transcript:
 
     def _stored(self, message: Message, calls: dict[str, ToolCall]) -> Event:
         """Redacted here too, since a stream may bring the key in pieces."""
-        answers = message.answers and calls.get(message.answers.id, message.answers)
+        # Once for each call, or many short answers to a long call would each copy it into the ledger.
+        answers = message.answers and calls.pop(message.answers.id, message.answers)
         plain = Message(
             message.role,
             self._redact(message.text),

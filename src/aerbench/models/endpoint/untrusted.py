@@ -5,7 +5,6 @@ from typing import Any
 
 Json = dict[str, Any]
 _LARGEST_COUNT = 10**12
-_DEEPEST = 100
 
 
 def parse(data: bytes | str) -> Json | None:
@@ -14,15 +13,6 @@ def parse(data: bytes | str) -> Json | None:
     except (ValueError, RecursionError):
         return None
     return value if isinstance(value, dict) else None
-
-
-def is_too_deep(value: Json) -> bool:
-    """For code that recurses into it, `json.dumps` included."""
-    level: list[Any] = [value]
-    for _ in range(_DEEPEST):
-        inner = (item for outer in level for item in (outer.values() if isinstance(outer, dict) else outer))
-        level = [item for item in inner if isinstance(item, dict | list)]
-    return bool(level)
 
 
 def mapping(value: object) -> Json:

@@ -1,7 +1,8 @@
 """OpenAI's responses."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 from aerbench.core.model import Message, ModelSpec, ToolCall
 from aerbench.models.endpoint.refusals import refuse_fields, refuse_links, refuse_tool
@@ -87,10 +88,7 @@ class _Reading:
         return True
 
     def message(self) -> Message:
-        whole = Message("assistant")
-        for piece in *map(_message, self._items), Message("assistant", "".join(self._unfinished)):
-            whole = _joined(whole, piece)
-        return whole
+        return _joined([*map(_message, self._items), Message("assistant", "".join(self._unfinished))])
 
 
 def _check_tools(holder: Json) -> None:
@@ -105,18 +103,17 @@ def _check_tools(holder: Json) -> None:
 def _turns(items: Iterable[Json]) -> list[Message]:
     """One turn of the model's is several items."""
     turns: list[Message] = []
-    for message in map(_message, items):
-        if turns and turns[-1].role == message.role == "assistant":
-            turns[-1] = _joined(turns[-1], message)
-        else:
-            turns.append(message)
+    for role, group in groupby(map(_message, items), lambda message: message.role):
+        messages = list(group)
+        turns += [_joined(messages)] if role == "assistant" else messages
     return turns
 
 
-def _joined(first: Message, second: Message) -> Message:
-    text = "\n".join(filter(None, (first.text, second.text)))
-    reasoning = "\n".join(filter(None, (first.reasoning, second.reasoning)))
-    return Message("assistant", text, first.calls + second.calls, reasoning=reasoning)
+def _joined(pieces: Sequence[Message]) -> Message:
+    text = "\n".join(piece.text for piece in pieces if piece.text)
+    reasoning = "\n".join(piece.reasoning for piece in pieces if piece.reasoning)
+    calls = tuple(call for piece in pieces for call in piece.calls)
+    return Message("assistant", text, calls, reasoning=reasoning)
 
 
 def _message(item: Json) -> Message:
