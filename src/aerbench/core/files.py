@@ -7,6 +7,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from aerbench.core.errors import InputError
+
 Files = Mapping[str, bytes]
 """Contents by relative POSIX path."""
 
@@ -82,6 +84,14 @@ def sync_tree(root: Path) -> None:
         for name in names:
             with Path(place, name).open("rb") as file:
                 os.fsync(file.fileno())
+
+
+def read_plain(path: Path, most: int) -> bytes:
+    """In a folder that somebody sent, a pipe or a link to a device would never end."""
+    status = path.stat()
+    if not stat.S_ISREG(status.st_mode) or status.st_size > most:
+        raise InputError(f"{path} is no regular file, or is larger than {most:,} bytes. Make it again.")
+    return path.read_bytes()
 
 
 def read_tree(root: Path, limits: TreeLimits = TreeLimits()) -> Tree:

@@ -41,7 +41,8 @@ def stored_files(ledger: Path, hashes: Mapping[str, str]) -> Files:
 
 def _stored(folder: Path, digest: str) -> bytes:
     path = folder / Path(digest).name
-    if not path.is_file() or hashlib.sha256(data := path.read_bytes()).hexdigest() != digest:
+    fits = path.is_file() and path.stat().st_size <= MAX_BYTES
+    if not fits or hashlib.sha256(data := path.read_bytes()).hexdigest() != digest:
         raise BrokenLedger(f"{path} is missing, or is not the file that the ledger's snapshot names.")
     return data
 

@@ -2,15 +2,20 @@
 
 from collections.abc import Hashable
 from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 from pydantic_core import from_json, to_json
 
 from aerbench.core.errors import InputError
+from aerbench.core.files import read_plain
+from aerbench.core.json_text import has_more_values
 
 T = TypeVar("T")
 FORMAT = 1
+MAX_BYTES = 256 * 2**20
+MAX_VALUES = 10_000_000
 _CONFIG = ConfigDict(ser_json_bytes="hex", val_json_bytes="hex")
 
 
@@ -26,7 +31,13 @@ def dump(value: object) -> bytes:
     return to_json({"format": FORMAT, **fields}, indent=1) + b"\n"
 
 
+def read(kind: type[T], path: Path) -> T:
+    return load(kind, read_plain(path, MAX_BYTES), name=str(path))
+
+
 def load(kind: type[T], data: bytes, *, name: str) -> T:
+    if has_more_values(data, MAX_VALUES):
+        raise InputError(f"{name} holds more than {MAX_VALUES:,} values. Make it again, smaller.")
     try:
         fields = from_json(data)
     except ValueError as error:

@@ -178,7 +178,7 @@ def read_card(folder: Path) -> Card:
         raise InputError(
             f"{folder} is not a task: it has no {_CARD}. Give a folder that `aer generate` made."
         )
-    return stored.load(Card, (folder / _CARD).read_bytes(), name=str(folder / _CARD))
+    return stored.read(Card, folder / _CARD)
 
 
 def _read_half(half: Path) -> Files:

@@ -122,7 +122,7 @@ def read_run_card(folder: Path) -> RunCard:
         raise InputError(
             f"{folder} is not a run: it has no {CARD}. Give a folder that `aer run` or `aer study` made."
         )
-    return stored.load(RunCard, (folder / CARD).read_bytes(), name=str(folder / CARD))
+    return stored.read(RunCard, folder / CARD)
 
 
 def read_run(folder: Path) -> RunRecord:
@@ -133,7 +133,7 @@ def read_episode(folder: Path, episode: str) -> Episode | None:
     """None where the run hasn't published it."""
     path = folder.joinpath(EPISODES, episode, EPISODE)
     try:
-        return stored.load(Episode, path.read_bytes(), name=str(path))
+        return stored.read(Episode, path)
     except (FileNotFoundError, NotADirectoryError):
         return None
 

@@ -64,7 +64,7 @@ class ForgeFolder:
     def card(self) -> ForgeCard | None:
         """Of a task that is finished."""
         path = self.path / "private" / CARD
-        return stored.load(ForgeCard, path.read_bytes(), name=str(path)) if is_task(self.path) else None
+        return stored.read(ForgeCard, path) if is_task(self.path) else None
 
     def publish(self, task: Task, card: ForgeCard) -> None:
         """Its task.json comes last, so the folder is never a task by halves."""
