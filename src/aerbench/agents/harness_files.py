@@ -12,7 +12,7 @@ from aerbench.agents.runtimes.loop import Runtime
 from aerbench.core.errors import InputError
 from aerbench.core.files import read_tree
 from aerbench.core.yaml_form import Form
-from aerbench.core.yaml_text import MAX_BYTES
+from aerbench.core.yaml_text import read_enough
 
 _PAGE = "docs/runtimes.md"
 
@@ -38,8 +38,7 @@ def read_harness_file(path: Path) -> HarnessFile:
         raise InputError(
             f"there is no harness file or folder {path}. Check its path, or name a built-in agent."
         )
-    with path.open("rb") as file:
-        form = Form(file.read(MAX_BYTES + 1), str(path), _PAGE)
+    form = Form(read_enough(path), str(path), _PAGE)
     if not isinstance(form.values, dict):
         raise InputError(f"{path} must be a mapping with keys such as `extends` and `modules`.")
     _defined(form)

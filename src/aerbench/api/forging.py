@@ -11,6 +11,7 @@ from aerbench.core.errors import InputError
 from aerbench.core.files import write_durably
 from aerbench.core.keys import Key, fresh_secret
 from aerbench.core.task import Task, is_task
+from aerbench.core.yaml_text import read_enough
 from aerbench.lab.arms import check_model
 from aerbench.lab.forge import forging
 from aerbench.lab.forge.card import CARD, ForgeCard, card_so_far
@@ -60,7 +61,7 @@ def forge(
     name, files = read_source(str(source), folder.path)
     if mutate and code_of(files) and not any(path.endswith(".c") for path in code_of(files)):
         raise InputError(f"{name} isn't written in C, and only C can be mutated. Leave out --mutate.")
-    choices = Path(config).read_bytes() if config else files.get(CHOICES, b"")
+    choices = read_enough(Path(config)) if config else files.get(CHOICES, b"")
     read_choices(choices, str(config or Path(source, CHOICES)))
     fresh = Draft(name=name, source=files, choices=choices, variant_key=key.material if mutate else None)
     with folder.locked():

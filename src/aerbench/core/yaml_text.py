@@ -2,14 +2,17 @@
 
 import re
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import yaml
 
 MAX_BYTES = 2**20
 MAX_DEPTH = 20
 MAX_EXPANDED = 4 * MAX_BYTES
-"""Characters and values once aliases are followed."""
+"""Characters and values once aliases are followed, and tags are written out."""
 _COST_OF_A_VALUE = 20
+_MOST_DIRECTIVES = 100
+"""The parser compares each `%TAG` with all before it."""
 _SURROGATE_ESCAPE = re.compile(rb"\\u[dD][89a-fA-F][0-9a-fA-F]{2}")
 """JSON writes an emoji as two of these, for which YAML would refuse the whole file."""
 _FENCE = re.compile(rb"^(?:\xef\xbb\xbf)?(?:`{3,}|~{3,})[^\r\n`]*", re.MULTILINE)
@@ -23,10 +26,18 @@ class YamlError(ValueError):
     """Its message names the line where it has one."""
 
 
+def read_enough(path: Path) -> bytes:
+    """All of it, or as much as shows `compose` that it is too large."""
+    with path.open("rb") as file:
+        return file.read(MAX_BYTES + 1)
+
+
 def compose(data: bytes) -> yaml.Node | None:
     """The document's tree, in which every scalar is still text: `no`, `010` and `1e3` are for the reader to judge."""
     if len(data) > MAX_BYTES:
         raise YamlError(f"it is larger than {MAX_BYTES:,} bytes")
+    if data.replace(b"\0", b"").count(b"%TAG") > _MOST_DIRECTIVES:  # UTF-16 has a NUL beside each letter.
+        raise YamlError(f"it has more than {_MOST_DIRECTIVES} %TAG directives")
     data = _unfenced(_SURROGATE_ESCAPE.sub(rb"\\ufffd", data))
     try:
         mended = _respaced(data)
@@ -36,6 +47,10 @@ def compose(data: bytes) -> yaml.Node | None:
         raise YamlError(_cause(data, error)) from None
     except yaml.reader.ReaderError as error:
         raise YamlError(f"it is not UTF-8 text ({error.reason} at byte {error.position})") from None
+    except UnicodeDecodeError:
+        raise YamlError(
+            "a word that begins with `!` has %-escapes that are not UTF-8. Put it in quotes"
+        ) from None
     if isinstance(node, yaml.ScalarNode) and (fence := _FENCE.search(data)):
         raise YamlError(_stray_fence(data, fence))
     return node
@@ -120,12 +135,12 @@ class _Measure:
     def _add(self, event: yaml.Event) -> None:
         if isinstance(event, yaml.CollectionStartEvent):
             self.opened.append((event.anchor, self.total))
-            self.total += _COST_OF_A_VALUE
+            self.total += _COST_OF_A_VALUE + len(event.tag or "")
         elif isinstance(event, yaml.CollectionEndEvent):
             anchor, start = self.opened.pop()
             self.anchored[anchor] = self.total - start
         elif isinstance(event, yaml.ScalarEvent):
-            self.anchored[event.anchor] = _COST_OF_A_VALUE + len(event.value)
+            self.anchored[event.anchor] = _COST_OF_A_VALUE + len(event.tag or "") + len(event.value)
             self.total += self.anchored[event.anchor]
         elif isinstance(event, yaml.AliasEvent):
             if any(anchor == event.anchor for anchor, _ in self.opened):

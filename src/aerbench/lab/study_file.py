@@ -11,7 +11,7 @@ from aerbench.core.errors import InputError
 from aerbench.core.suite_options import SUITE_OPTIONS
 from aerbench.core.task import read_card
 from aerbench.core.yaml_form import Form
-from aerbench.core.yaml_text import MAX_BYTES
+from aerbench.core.yaml_text import read_enough
 from aerbench.lab.arms import check_definition
 from aerbench.lab.ladder.claims import Claim
 from aerbench.lab.ladder.hypotheses import hypotheses
@@ -58,8 +58,7 @@ def read_study(source: Path, choices: Choices | None = None) -> Plan:
 class _Reader:
     def __init__(self, path: Path, choices: Choices) -> None:
         self.path, self.choices = path, choices
-        with path.open("rb") as file:
-            form = Form(file.read(MAX_BYTES + 1), str(path), "docs/studies.md")
+        form = Form(read_enough(path), str(path), "docs/studies.md")
         if not isinstance(form.values, dict):
             raise InputError(f"{path} must be a mapping with the keys `tasks` and `arms`.")
         self._at = form.at

@@ -10,6 +10,7 @@ from pydantic import BaseModel, BeforeValidator, Field, TypeAdapter
 
 from aerbench.core.files import into, write_durably
 from aerbench.core.yaml_form import Form
+from aerbench.core.yaml_text import read_enough
 from aerbench.lab.forge.draft import Draft, Finding, StageName
 from aerbench.suites.programs.halves import DOCS
 
@@ -29,7 +30,7 @@ def usual_file() -> Path:
 
 def read_criteria(path: Path | None) -> list[Criterion]:
     path = path or usual_file()
-    form = Form(path.read_bytes() if path.exists() else b"", str(path), "docs/forge.md")
+    form = Form(read_enough(path) if path.exists() else b"", str(path), "docs/forge.md")
     with form.at():
         return TypeAdapter(list[Criterion]).validate_python(form.values or [])
 

@@ -9,11 +9,15 @@ from aerbench.blueprint import Field, Rule
 from aerbench.blueprint.model import Order, Role
 
 _ORDERS = {"be": "big", "le": "little"}
+_LONGEST_INTEGER = 100
+"""In characters. Python reads hex of any length, and then refuses to print the number."""
 
 
 def _integer(text: object) -> object:
     if not isinstance(text, str):
         return text
+    if len(text) > _LONGEST_INTEGER:
+        raise ValueError(f"{text[:40]!r} is too long for a number")
     try:
         decimal = re.fullmatch(r"\s*([+-]?\d+)(\.0*)?\s*", text)
         return int(decimal[1]) if decimal else int(text, 0)

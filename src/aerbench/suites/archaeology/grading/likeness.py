@@ -32,7 +32,7 @@ def code_of(rule: Rule) -> str:
     try:
         nodes = [parse_expression(rule.when.strip() or "True"), *parse_block(rule.do)]
         parts = [ast.dump(node, annotate_fields=False) for node in nodes if not _prints(node)]
-    except (Flaw, RecursionError):
+    except (Flaw, RecursionError, ValueError):  # The last is for a literal too long to print.
         parts = [rule.when, rule.do]
     return "\n".join([rule.command, *parts])
 
