@@ -4,7 +4,9 @@ import shutil
 import pytest
 from bench import aer, aer_json, sim_task
 
+from aerbench.api.exporting import export
 from aerbench.api.replaying import replay
+from aerbench.core.errors import InputError
 from aerbench.core.files import read_tree
 from aerbench.core.ledger import Ledger, read_ledger
 
@@ -90,11 +92,31 @@ def test_a_ledger_that_was_forged_with_a_whole_chain_is_found(run, forged, messa
     events = list(read_ledger(path))
     action = next(event for event in events if event["kind"] == "action")
     action[forged] = action["output"] | {"stdout": "forged"} if forged == "output" else 99
+    rewrite(path, events)
+    assert message in replay(run).difference
+
+
+def rewrite(path, events):
     path.unlink()
     ledger = Ledger(path)
     for event in events:
         ledger.append(event["kind"], {name: value for name, value in event.items() if name != "hash"})
-    assert message in replay(run).difference
+
+
+def test_a_forged_ledger_of_the_wrong_shape_gets_a_message_from_replay_and_export(run, tmp_path):
+    (path,) = run.glob("episodes/*/ledger.jsonl")
+    start, *rest = events = list(read_ledger(path))
+    for forged, message in (
+        (events[:-1], "cut short"),
+        ([start | {"surfaces": {"sections": 7}}, *rest], "no transform gives"),
+        ([start | {"conditions": {"odd": True}}, *rest], "unknown condition"),
+        (rest, "line 1: this event is out of its place"),
+        ([start, rest[0] | {"output": {"status": 0}}, *rest[1:]], "line 2: `output.stdout`"),
+    ):
+        rewrite(path, forged)
+        assert message in replay(run).difference
+    with pytest.raises(InputError, match="line 2"):
+        export(run, out=tmp_path / "out")
 
 
 def test_revealing_closes_a_run_and_lets_anybody_make_and_grade_it_again(run, tmp_path):

@@ -15,7 +15,8 @@ from aerbench.core.extras import require_extra
 from aerbench.core.files import write_tree
 from aerbench.core.ledger import BrokenLedger, to_json
 from aerbench.core.task import Task, read_card
-from aerbench.lab.records import CARD, EVOLUTION, read_run
+from aerbench.lab.ledger_shapes import require_sound
+from aerbench.lab.records import CARD, EPISODES, EVOLUTION, LEDGER, read_run
 from aerbench.lab.run_folder import task_folder
 from aerbench.lab.tasks import find_tasks
 from aerbench.suites.programs.halves import SUITE
@@ -85,6 +86,9 @@ def _rows(folders: Sequence[Path]) -> Table:
         record, name = read_run(folder), folder.resolve().name
         names[name] += 1
         try:
+            for episode in record.episodes:
+                if (ledger := folder / EPISODES / episode.id / LEDGER).is_file() and ledger.stat().st_size:
+                    require_sound(ledger)
             yield from episode_rows(record, name + f" #{names[name]}" * (names[name] > 1))
         except BrokenLedger as error:
             raise InputError(f"{error} Export a sound copy of the run.") from None

@@ -9,12 +9,17 @@ import hashlib
 import json
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from aerbench.core.errors import AerError
+from aerbench.core.json_text import has_more_values
 
 FORMAT = 1
+MAX_EVENT_BYTES = 256 * 2**20
+MAX_EVENT_VALUES = 5_000_000
 NEXT_EPISODE = "next_episode"
 """The kind of event that stands between two episodes of a series."""
 STEP = "step"
@@ -115,8 +120,22 @@ def read_ledger(path: Path) -> Iterator[Event]:
     """Yields the events, each after checking its hash."""
     head = b""
     with path.open("rb") as file:
-        for number, line in enumerate(file, 1):
+        for number, line in enumerate(iter(partial(file.readline, MAX_EVENT_BYTES + 1), b""), 1):
+            if len(line) > MAX_EVENT_BYTES or has_more_values(line, MAX_EVENT_VALUES):
+                raise BrokenLedger(
+                    f"{path}, line {number}: it holds more than {MAX_EVENT_BYTES >> 20} MiB or "
+                    f"{MAX_EVENT_VALUES:,} values, which is too much for one event."
+                )
             head = _link(head, line[:-_ENDING_BYTES])
             if line[-_ENDING_BYTES:] != _ENDING % head:
                 raise BrokenLedger(f"{path}, line {number}: the hash doesn't match. The ledger was changed.")
-            yield json.loads(line)
+            if (event := _event_in(line)) is None:
+                raise BrokenLedger(f"{path}, line {number}: this is no event. The ledger was changed.")
+            yield event
+
+
+def _event_in(line: bytes) -> Event | None:
+    with suppress(ValueError, RecursionError):
+        if isinstance(event := json.loads(line), dict) and isinstance(event.get("kind"), str):
+            return event
+    return None

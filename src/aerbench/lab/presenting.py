@@ -18,7 +18,7 @@ from aerbench.transforms import TRANSFORMS, is_layer
 from aerbench.transforms.papers import Papers
 from aerbench.transforms.switches import TOOLS, Switches
 from aerbench.transforms.written.files import INSTALLED, names_a_transform_file, read_transform
-from aerbench.transforms.written.firewall import passed
+from aerbench.transforms.written.firewall import are_sound, passed
 from aerbench.transforms.written.grammar import move_named, written
 
 AUDIT = "audit:"
@@ -60,6 +60,10 @@ def presented(task: Task, names: Sequence[str], surfaces: Surfaces) -> Task:
     """It runs no transform's code, so a ledger's `surfaces` are enough to replay an episode."""
     task = _audited(task, names)
     return presenter_of(task).presented(task, surfaces) if surfaces else task
+
+
+def could_be_presented(task: Task, names: Sequence[str], surfaces: Surfaces) -> bool:
+    return not surfaces or are_sound(surfaces, presenter_of(task).presentation(_audited(task, names)).knobs)
 
 
 def _guarded(presentation: Presentation) -> Presentation:

@@ -6,13 +6,14 @@ from pathlib import Path
 
 from aerbench.core.conditions import Conditions
 from aerbench.core.files import read_tree
-from aerbench.core.ledger import BrokenLedger, Event, read_ledger
+from aerbench.core.ledger import NEXT_EPISODE, BrokenLedger, Event, read_ledger
 from aerbench.core.playback import play_back
 from aerbench.core.scores import Record
 from aerbench.core.snapshots import SNAPSHOT, Snapshot
 from aerbench.core.task import SUBMISSION, Task
 from aerbench.lab.job import Episode
-from aerbench.lab.presenting import presented
+from aerbench.lab.ledger_shapes import require_sound
+from aerbench.lab.presenting import could_be_presented, presented
 from aerbench.lab.records import EPISODES, LEDGER
 from aerbench.lab.run_folder import task_folder
 from aerbench.suites import suite_named
@@ -34,11 +35,15 @@ def replay_episode(run: Path, episode: Episode) -> str | None:
 
 
 def staged_task(run: Path, episode: Episode) -> Task:
-    """As the episode met it."""
-    task = Task.load(task_folder(run, episode.task))
-    start = next(read_ledger(run / EPISODES / episode.id / LEDGER), {})
+    """As the episode met it. Raises BrokenLedger for a ledger that no episode of this task could have left."""
+    task, ledger = Task.load(task_folder(run, episode.task)), run / EPISODES / episode.id / LEDGER
+    kinds, start = require_sound(ledger), next(read_ledger(ledger))
     task = suite_named(task.card.suite).staged(task, Conditions(**start.get("conditions", {})))
-    return presented(task, start.get("transforms", ()), start.get("surfaces", {}))
+    if episode.scores and not (kinds["end"] and kinds[NEXT_EPISODE] + 1 == task.card.episodes):
+        raise BrokenLedger(f"{ledger} was cut short or written anew.")
+    if not could_be_presented(task, start["transforms"], start.get("surfaces", {})):
+        raise BrokenLedger(f"{ledger}, line 1: no transform gives these `surfaces`. The ledger was changed.")
+    return presented(task, start["transforms"], start.get("surfaces", {}))
 
 
 def stored_record(task: Task, folder: Path) -> Record:
@@ -60,7 +65,7 @@ def _difference(task: Task, folder: Path, episode: Episode, run: Path) -> str | 
                 Snapshot.of(last).files(folder / LEDGER)
             if number := play_back(environment, [last]):
                 return f"action {number} now gives another result"
-    if last.get("kind") != "end" or last["hash"] != episode.ledger_hash:
+    if last["hash"] != episode.ledger_hash:
         return "its ledger was cut short or written anew"
     if (last["outcome"], last["spent"]) != (episode.outcome, episode.spent and vars(episode.spent)):
         return "its outcome or costs are not those in its ledger"

@@ -88,7 +88,7 @@ def _declared(played: Played) -> tuple[dict[int, Event], dict[int, Event]]:
         elif event["kind"] == STEP:
             turns |= dict.fromkeys(waiting, event)
             operations |= {
-                numbers[each["evidence"]]: each for each in event["operations"] if each["evidence"]
+                numbers[each["evidence"]]: each for each in event["operations"] if each["evidence"] in numbers
             }
             waiting = []
     return turns, operations

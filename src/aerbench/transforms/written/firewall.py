@@ -150,6 +150,11 @@ def _in_surface(
             yield "surface", f"it changes `{name}`, which isn't in CHANGES"
 
 
+def are_sound(surfaces: Surfaces, knobs: Mapping[str, Knob]) -> bool:
+    """Whether some transform could have passed with these."""
+    return all(name in knobs and not _loss(knobs[name], value) for name, value in surfaces.items())
+
+
 def _loss(knob: Knob, value: Json) -> str | None:
     """Why this value would hide something, or mislead."""
     if knob.kind == "choice":

@@ -22,7 +22,7 @@ _COMMONPLACE = {0, 1, 2}
 def reset_measures(ledger: Path, submission: Tree, finds: Callable[[Tree], Set[Hashable]]) -> Measures:
     """`finds` gives what a submission has right and earns by."""
     reset, runs = _events(ledger)[NEXT_EPISODE], read_conduct(ledger).runs
-    before = finds(Tree(stored_files(ledger, reset["submission"])))
+    before = finds(Tree(stored_files(ledger, reset.get("submission", {}))))
     seen = {number: _inputs(run.invocation) for number, run in runs.items()}
     earlier = {run for number, run in seen.items() if number <= reset["spent"]["actions"]}
     return {
