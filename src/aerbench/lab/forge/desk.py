@@ -1,14 +1,17 @@
 """The parts of a draft that a doctor or a person may change, as files. Source, gates and results aren't among them."""
 
+import io
 import json
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
 
 from aerbench.core.errors import InputError
 from aerbench.core.files import Files, into, under
+from aerbench.core.json_text import has_more_values
 from aerbench.lab.forge.choices import CHOICES, read_choices
 from aerbench.lab.forge.draft import Draft, Strength
 from aerbench.suites.programs.cases import Command, Origin, Outcome, Test
@@ -17,6 +20,7 @@ from aerbench.suites.programs.target import require_runnable
 
 TESTS = "tests.jsonl"
 _MOST_TESTS = 10_000
+_MOST_VALUES = 10_000
 _SHOWN_CHARACTERS = 600
 
 
@@ -63,15 +67,19 @@ def lines_of(tests: Sequence[Test], expected: Sequence[Outcome | None] = ()) -> 
 def read_tests(data: bytes, program: Program, origin: Origin) -> tuple[list[Test], list[str]]:
     """With what is wrong with each line that can't be read. What a line expects is recorded from the gold."""
     tests, problems = [], []
-    lines = [(number, line) for number, line in enumerate(data.splitlines(), 1) if line.strip()]
+    numbered = enumerate(io.BytesIO(data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")), 1)
+    lines = list(
+        islice(((number, line.rstrip(b"\n")) for number, line in numbered if line.strip()), _MOST_TESTS + 1)
+    )
     for number, line in lines[:_MOST_TESTS]:
         try:
+            if has_more_values(line, _MOST_VALUES):
+                raise ValueError(f"it has more than {_MOST_VALUES:,} keys and values")
             entry = _Test.model_validate(json.loads(line))
             commands = (
                 Command(tuple(each.args), _bytes(each.stdin), each.env) for each in (entry, *entry.then)
             )
             test = Test(tuple(commands), {name: _bytes(text) for name, text in entry.files.items()}, origin)
-            "".join(test.args).encode()
             require_runnable(test, program)
             is_ours = entry.id == test.digest and entry.origin in get_args(Origin)
             tests.append(replace(test, origin=entry.origin) if is_ours else test)  # type: ignore[arg-type]

@@ -114,7 +114,7 @@ def _read(root: Path, out: Path) -> Files:
             ):
                 continue
             room -= real.stat().st_size
-            if room < 0 or len(found) > ROOM.entries // 2 or name.count("/") > ROOM.depth - 2:
+            if room < 0 or len(found) >= ROOM.entries // 2 or name.count("/") > ROOM.depth - 2:
                 raise InputError(
                     f"{root} holds more than {ROOM.entries // 2:,} files or {ROOM.total_bytes // 2**21} MiB, or is "
                     f"nested more than {ROOM.depth - 2} deep. Give a copy without what the build doesn't need."

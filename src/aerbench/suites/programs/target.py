@@ -1,5 +1,6 @@
 """The environment of a program task: the gold program, where it can be run and not read."""
 
+import re
 from collections.abc import Sequence
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -13,6 +14,7 @@ from aerbench.suites.programs.halves import Program, Stage
 from aerbench.suites.programs.running import Runner
 
 _MAX_FILES = 500
+_UNPASSABLE = re.compile("[\0\ud800-\udfff]")
 
 
 class _Call(BaseModel):
@@ -40,14 +42,17 @@ def experiment_in(arguments: Arguments, program: Program) -> Test:
 
 def require_runnable(test: Test, program: Program) -> None:
     """Any other variable could be LD_PRELOAD, with which the gold would hand over its own code."""
-    variables = {name: value for command in test.commands for name, value in command.env.items()}
-    if unknown := sorted(variables.keys() - set(program.variables)):
+    if len(test.commands) > limits.MAX_COMMANDS:
+        raise ValueError(f"it has more than {limits.MAX_COMMANDS} commands")
+    if unknown := sorted({name for each in test.commands for name in each.env} - set(program.variables)):
         raise ValueError(f"the variable {unknown[0][:40]!r} isn't one that the docs name")
-    if "\0" in "".join([*test.args, *variables.values()]):
-        raise ValueError("an argument or a variable holds a NUL")
-    if test.size + sum(map(len, variables.values())) > limits.MAX_TEST_BYTES or len(test.files) > _MAX_FILES:
+    values = [value for command in test.commands for value in command.env.values()]
+    if _UNPASSABLE.search("".join([*test.args, *values])):
+        raise ValueError("an argument or a variable holds a NUL, or isn't valid Unicode")
+    if test.size + sum(map(len, values)) > limits.MAX_TEST_BYTES or len(test.files) > _MAX_FILES:
         raise ValueError(f"it is given more than {limits.MAX_TEST_BYTES:,} bytes or {_MAX_FILES} files")
-    if bad := next((name for name in test.files if not is_inside(name)), clashing(test.files)):
+    bad = next((name for name in test.files if not is_inside(name)), clashing(test.files))
+    if bad is not None:
         raise ValueError(f"{bad[:100]!r} can't be a file in its folder")
 
 
