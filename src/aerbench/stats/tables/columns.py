@@ -23,6 +23,8 @@ _USUAL = {
     "cluster": ("cluster clusterid",),
     "trial": ("trial trialid trialindex epoch attempt repeat repetition rep run runid seed",),
 }
+_LONGEST_HEADING = 200
+"""While the header is sought any cell is tried as a heading, and one may hold a whole transcript."""
 _OWN_TABLE = ("episode", "task", "arm", "trial", "outcome", "score")
 
 
@@ -123,4 +125,4 @@ def _usual(headings: Sequence[str], role: str) -> list[str]:
 
 def plain(heading: str) -> str:
     """`Task ID`, `task_id` and `taskId` are one name. A unit in brackets, or a repeat's count, is no part of it."""
-    return re.sub(r"\(.*\)$|\[.*\]$|#\d+$|[\W_]", "", heading.casefold())
+    return re.sub(r"\(.*\)$|\[.*\]$|#\d+$|[\W_]", "", heading[:_LONGEST_HEADING].casefold())

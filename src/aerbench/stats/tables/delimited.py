@@ -10,10 +10,11 @@ from itertools import islice
 from pathlib import Path
 
 from aerbench.core.errors import InputError
-from aerbench.stats.tables.sheet import Kind, Row, Sheet, quoted
+from aerbench.stats.tables.sheet import Kind, Row, Sheet, quoted, require_room
 
 _SEPARATORS = (",", ";", "\t", "|", " ")
 _HEADER_WITHIN = 50
+_ROLES_WITHIN = 1000
 _RULE = re.compile(r":?[-=]{3,}:?|")
 
 
@@ -22,20 +23,23 @@ def read_delimited(path: Path, text: str, kind: Kind) -> Sheet:
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     separator, start, header = _find_header(path, text, kind)
     columns = _distinct(header)
-    rows, notes = [], []
+    rows: list[Row] = []
+    notes: list[str] = []
+    size = 0
     for line, cells in _records(path, text, separator, after=start):
         if cells == header or all(_RULE.fullmatch(cell) for cell in cells):
             continue
+        require_room(path, len(rows) + len(notes) + 1, size := size + len(cells))
         if (len(cells) == 1 and not kind.is_strict) or (
             cells[0].startswith("# ") and len(cells) != len(header)
         ):
             notes.append(
                 f"{path}, line {line}: left out {quoted(cells[0])}, which is not a row of the table."
             )
-        elif any(cells[_width(header) :]) or (kind.is_strict and len(cells) > len(header)):
+        elif any(cells[len(columns) :]) or (kind.is_strict and len(cells) > len(header)):
             raise InputError(
                 f"{path}, line {line}: {len(cells) if kind.is_strict else _width(cells)} cells under "
-                f"{_width(header)} headings. "
+                f"{len(columns)} headings. "
                 f"Put a cell that holds {separator!r} in double quotes, or add the missing heading."
             )
         else:
@@ -49,7 +53,7 @@ def _find_header(path: Path, text: str, kind: Kind) -> tuple[str, int, list[str]
     for separator in _SEPARATORS:
         with suppress(InputError):
             for line, cells in islice(_records(path, text, separator, strict=False), _HEADER_WITHIN):
-                filled, roles = sum(map(bool, cells)), kind.roles(cells)
+                filled, roles = sum(map(bool, cells)), kind.roles(cells[:_ROLES_WITHIN])
                 # Spaces split any sentence, so they count only where nothing else finds both columns.
                 if filled > 1 and (separator != " " or roles == 2):
                     candidates.append(((roles, separator != " ", filled, -line), (separator, line, cells)))

@@ -3,23 +3,31 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from aerbench.core.errors import InputError
+from aerbench.core.json_text import has_more_values
 from aerbench.stats.tables.columns import Columns, roles_named
-from aerbench.stats.tables.sheet import Row, Sheet, listed
+from aerbench.stats.tables.sheet import MOST_CELLS, MOST_ROWS, Row, Sheet, listed, require_room
 
 _VALUE_START = re.compile(r"[^\s,\ufeff]")
 _DEEPEST_FIELD = 4
+_LONGEST_FIELD = 200
+"""Each field within another repeats its name."""
 
 
 def read_json(path: Path, text: str) -> Sheet:
-    values = list(_values(path, text))
+    if has_more_values(text.encode(errors="replace"), MOST_CELLS):
+        raise InputError(f"{path} has over {MOST_CELLS:,} keys and values. Keep only those that are needed.")
+    values = list(islice(_values(path, text), MOST_ROWS + 1))
     if len(values) == 1:
-        records = [(f"record {n}", record) for n, record in enumerate(_records(path, values[0][1]), 1)]
+        word, numbered = "record", list(islice(enumerate(_records(path, values[0][1]), 1), MOST_ROWS + 1))
     else:
-        records = [(f"line {line}", value) for line, value in values]
+        word, numbered = "line", values
+    require_room(path, len(numbered), 0)
+    records = ((f"{word} {number}", record) for number, record in numbered)
     rows = []
     for place, record in records:
         if not isinstance(record, dict):
@@ -67,6 +75,7 @@ def _from_columns(path: Path, document: dict[str, Any]) -> list[Any]:
     """An object of columns, as pandas writes it, or else a lone record."""
     if all(isinstance(column, dict) for column in document.values()):
         indices = dict.fromkeys(index for column in document.values() for index in column)
+        require_room(path, len(indices), len(indices) * len(document))
         return [{name: column.get(index) for name, column in document.items()} for index in indices]
     if not all(isinstance(column, list) for column in document.values()):
         return [document]
@@ -79,7 +88,8 @@ def _wrapped(path: Path, document: dict[str, Any]) -> list[Any]:
     """The one list of results within an object, as in {"config": ..., "results": [...]}."""
     lists = dict(_lists_of_objects(document))
     telling = {name: roles_named([*dict(_cells(items[0]))], Columns()) for name, items in lists.items()}
-    best = [name for name in lists if telling[name] == max(telling.values())]
+    most = max(telling.values(), default=0)
+    best = [name for name in lists if telling[name] == most]
     if len(best) > 1:
         raise InputError(
             f"{path} holds several lists: {listed(best)}. Join them in one, with an arm in each record."
@@ -91,7 +101,7 @@ def _lists_of_objects(document: dict[str, Any], prefix: str = "") -> Iterator[tu
     for name, value in document.items():
         if isinstance(value, list) and value and isinstance(value[0], dict):
             yield prefix + name, value
-        elif isinstance(value, dict) and prefix.count(".") < _DEEPEST_FIELD:
+        elif isinstance(value, dict) and _may_enter(prefix, name):
             yield from _lists_of_objects(value, f"{prefix}{name}.")
 
 
@@ -108,9 +118,13 @@ def _with_task(task: str, record: dict[str, Any]) -> dict[str, Any]:
     return record if roles_named(list(record), Columns()) == 2 else {"task": task, **record}
 
 
+def _may_enter(prefix: str, name: str) -> bool:
+    return prefix.count(".") < _DEEPEST_FIELD and len(prefix) + len(name) <= _LONGEST_FIELD
+
+
 def _cells(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
     for name, value in record.items():
-        if isinstance(value, dict) and prefix.count(".") < _DEEPEST_FIELD:
+        if isinstance(value, dict) and _may_enter(prefix, name):
             yield from _cells(value, f"{prefix}{name}.")
         elif isinstance(value, dict | list):
             yield prefix + name, "[...]"

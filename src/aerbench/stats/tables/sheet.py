@@ -6,6 +6,9 @@ from pathlib import Path
 
 from aerbench.core.errors import InputError
 
+MOST_ROWS = 2_000_000
+MOST_CELLS = 20_000_000
+
 
 @dataclass(frozen=True)
 class Kind:
@@ -39,6 +42,14 @@ class Sheet:
 
     def error(self, row: Row, message: str) -> InputError:
         return InputError(f"{self.path}, {row.place}: {message}")
+
+
+def require_room(path: Path, rows: int, cells: int) -> None:
+    """A short row takes a hundred times its bytes in memory, so a file's size is no bound."""
+    if rows > MOST_ROWS or cells > MOST_CELLS:
+        raise InputError(
+            f"{path} has over {MOST_ROWS:,} rows or {MOST_CELLS:,} cells. Keep only those that are needed."
+        )
 
 
 def quoted(text: str) -> str:
