@@ -18,8 +18,8 @@ class Examiner:
     def __init__(self, world: World, settings: Settings) -> None:
         self.world = world
         self.settings = settings
-        self.masks = {field.name: field.mask for field in world.blueprint.fields}
         self.program = build(world.blueprint)
+        self.masks = {field.name: field.mask for field in world.blueprint.fields}
         self.cases: list[Case] = []
         self.rig = self.program.rig()
         self.machine = self.program.machine(_LIFETIME_STEPS)

@@ -14,6 +14,7 @@ Kind = Literal[
 ]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
+_MAX_WEIGHT = 10**6
 ALL_BITS = -1
 ALL_LINES = ("",)
 
@@ -92,6 +93,9 @@ class HiddenTests:
             raise ValueError("there is nothing to test")
         if len({behaviour.name for behaviour in self.behaviours}) < len(self.behaviours):
             raise ValueError("two behaviours have one name")
+        weights = (*self.field_weights.values(), *(behaviour.weight for behaviour in self.behaviours))
+        if not all(0 <= weight <= _MAX_WEIGHT for weight in weights):
+            raise ValueError(f"a weight is not from 0 to {_MAX_WEIGHT:,}")
         for behaviour in self.behaviours:
             named = [number for check in behaviour.checks for number in (check.case, check.then or 0)]
             if not all(0 <= number < len(self.cases) for number in named):

@@ -5,9 +5,9 @@ from collections.abc import Hashable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import TypeVar
+from typing import ClassVar, TypeVar
 
-from aerbench.blueprint import Blueprint, Program, build
+from aerbench.blueprint import Blueprint, Fault, Program, build
 from aerbench.core import stored
 from aerbench.core.audit import Baseline, Probes
 from aerbench.core.budget import Budget
@@ -52,6 +52,7 @@ from aerbench.suites.archaeology.grading.episode import Briefing, grade_episode
 from aerbench.suites.archaeology.grading.grader import Grader
 from aerbench.suites.archaeology.hidden import HiddenTests
 from aerbench.suites.archaeology.keyed.simple import SimpleFamily
+from aerbench.suites.archaeology.misfits import misfits
 from aerbench.suites.archaeology.probes import probes_of
 from aerbench.suites.archaeology.spec import stated_entries
 from aerbench.suites.archaeology.target import Target
@@ -68,6 +69,8 @@ class Archaeology:
     family: Family
     preset: str = ""
     """Its name, where that isn't the family's."""
+    marked: ClassVar[tuple[str, ...]] = ("representation", "judgment", "fidelity")
+    """The scores for which its hidden tests must say what is given."""
 
     @property
     def name(self) -> str:
@@ -195,7 +198,11 @@ class Archaeology:
         return _part(task, World, WORLD)
 
     def grader(self, task: Task) -> Grader:
-        return Grader(self.family, _truth(self.world(task).blueprint), _part(task, HiddenTests, TESTS))
+        world, tests = self.world(task), _part(task, HiddenTests, TESTS)
+        truth = _truth(world.blueprint)
+        if misfit := next(misfits(world, tests, self.marked), None):
+            raise InputError(f"task {task.card.id}: private/{misfit}. Generate it again.")
+        return Grader(self.family, truth, tests)
 
     def certify(self, task: Task, *, hidden: tuple[Path, ...] = ()) -> Certificate:
         """Trusts nothing that the generator recorded but its redraws, and grades each answer in the sandbox."""
@@ -206,7 +213,17 @@ class Archaeology:
         return {SOLUTION: task.solution, **{name: task.control(name) for name in controls}}
 
     def inspect(self, task: Task, answers: Mapping[str, Files], hidden: tuple[Path, ...]) -> Certificate:
-        examiner, tests = Examiner(self.world(task), task.card.settings), _part(task, HiddenTests, TESTS)
+        try:
+            return self._inspect(task, answers, hidden)
+        except (LookupError, ValueError, TypeError, ArithmeticError, Fault) as error:
+            # A family's experiments rely on the names and ranges that it drew, which only it could list.
+            raise InputError(
+                f"task {task.card.id} can't be checked ({repr(error)[:100]}), as happens where private/{WORLD} "
+                f"or private/{TESTS} was changed. Generate it again."
+            ) from error
+
+    def _inspect(self, task: Task, answers: Mapping[str, Files], hidden: tuple[Path, ...]) -> Certificate:
+        tests, examiner = self.grader(task).tests, Examiner(self.world(task), task.card.settings)
         examiner.cases += tests.cases
         grader = Grader(self.family, examiner.program, tests)
         tally = Hunt(self.family, examiner, tests.behaviours, Key.from_secret(task.card.id).stream()).run()

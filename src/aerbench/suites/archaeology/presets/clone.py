@@ -44,6 +44,8 @@ _MAX_SCALE = 5
 
 @dataclass(frozen=True)
 class Clone(Archaeology):
+    marked = (_FIDELITY,)
+
     @property
     def baseline(self) -> Baseline:
         """The investigator works on files, and a clone has none."""
