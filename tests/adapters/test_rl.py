@@ -69,6 +69,20 @@ def test_the_rollouts_of_a_group_share_a_task_and_nothing_else(questions):
     assert len({each.episode.trial for each in environments}) == 3
 
 
+def test_held_out_episodes_are_an_arm_of_their_own(tmp_path):
+    with TaskStream("syn-ledger", out=tmp_path, ahead=0) as stream:
+        environment = stream.environment()
+        for row in (*stream.rows(2), *stream.rows(1, split="test")):
+            environment.reset(**row)
+            environment.get_reward()
+    assert {arm.arm: arm.estimate.tasks for arm in aerbench.analyse(tmp_path).arms} == {
+        "rl train": 2,
+        "rl test": 1,
+    }
+    with pytest.raises(InputError, match="the stream is closed"):
+        environment.reset(**row)
+
+
 def test_a_dropped_rollout_leaves_nothing_and_isnt_missed(folder, tmp_path):
     with TaskStream(folder, out=tmp_path, ahead=0) as stream:
         environment = stream.environment()

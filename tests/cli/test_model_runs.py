@@ -262,3 +262,11 @@ def test_a_dry_run_gives_the_most_that_a_run_can_cost(limits, words):
     printed = aer("run", "sim", "--count", 3, "--trials", 2, *arm, *limits, "--dry-run").stdout
     assert printed.startswith("6 episodes: 1 arm x 3 tasks x 2 trials.")
     assert words in printed
+
+
+def test_models_may_be_listed_with_commas_and_share_one_address():
+    line = ("run", "syn-ledger", "--agent", "shell", "--model", "openai/a, openai/b", "--dry-run")
+    found = aer_json(*line, "--base-url", "http://127.0.0.1:1", "--count", 5)
+    assert (found["arms"], found["smallest_effect"]) == (["shell openai/a", "shell openai/b"], 1)
+    done = aer(*line, "--base-url", "http://127.0.0.1:1", "--base-url", "http://127.0.0.1:2")
+    assert (done.returncode, "serves every model" in done.stderr) == (2, True)

@@ -76,6 +76,11 @@ def test_a_solved_episode_passes_unless_another_mark_is_set(tmp_path, pass_at, s
     assert found.notes == ("With no real model, so an instrument check: a, b.",)
 
 
+def test_too_few_tasks_are_named_as_the_reason():
+    assert verdict(STUDY, pairs(5, 1, 0)).sentence.endswith("on 5 tasks). A verdict takes at least 6.")
+    assert verdict(STUDY, pairs(6, 1, 0)).verdict == "better"
+
+
 def test_without_a_plan_the_better_arm_comes_first():
     assert verdict(replace(STUDY, comparisons=()), pairs(20, 0.25, 0.75)).sentence.startswith(
         "b is better than a"

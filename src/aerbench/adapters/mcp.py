@@ -68,7 +68,7 @@ def _answer(visit: Visit, name: str, arguments: dict[str, Any]) -> tuple[str, bo
         if name == BASH.name:
             text = guest.bash(arguments.get("command"))
             guest.save()
-            return text, False
+            return text, not isinstance(arguments.get("command"), str)
         if name == FINISH.name:
             text = guest.finish()
             return text + (f" Its score is {guest.grade()[1].score:.3f}." if guest.episode else ""), False

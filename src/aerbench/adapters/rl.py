@@ -1,6 +1,7 @@
 """The environment in the shape that TRL's trainers take."""
 
 from concurrent.futures import Future
+from contextlib import suppress
 from typing import Any
 
 from aerbench.adapters.guest import Guest, named_figures
@@ -31,7 +32,9 @@ class Environment:
         """
         stream, earlier, self._guest = self._stream, self._guest, None
         if earlier:
-            stream.background.submit(lambda: earlier.result().close())
+            # A stream that is closed has closed its guests, and `job` says so.
+            with suppress(RuntimeError):
+                stream.background.submit(lambda: earlier.result().close())
         job = stream.job(row)
         brief = job.brief(0)
         self._guest = stream.background.submit(stream.seat, job, "rl")

@@ -1,6 +1,6 @@
 """A stream from the flat settings that a framework takes on its command line."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -28,12 +28,12 @@ class _Settings(BaseModel, extra="forbid", coerce_numbers_to_str=True):
     max_actions: int | None = None
 
 
-def stream_of(source: str | Path, settings: Mapping[str, Any]) -> SharedStream:
-    """The names are the flags of `aer run`."""
+def stream_of(source: str | Path, settings: Mapping[str, Any], taken: Sequence[str] = ()) -> SharedStream:
+    """The names are the flags of `aer run`. `taken` are those that the caller reads itself."""
     given = {name.replace("-", "_"): value for name, value in settings.items() if value is not None}
     known = [*_Settings.model_fields, *CONDITION_NAMES, *SUITE_OPTIONS]
     for name in given.keys() - set(known):
-        raise InputError(f"unknown setting {name!r}. Choose from {', '.join(known)}.")
+        raise InputError(f"unknown setting {name!r}. Choose from {', '.join([*taken, *known])}.")
     conditions = {name: given.pop(name) for name in CONDITION_NAMES if name in given}
     # Inspect reads a value with commas as a list.
     options = {

@@ -58,8 +58,10 @@ class Stream:
         **options: object,
     ) -> None:
         """`source` is a suite or a folder of tasks. A `level` of `{0: 0, 500: 1}` rises at the 500th task."""
-        if secret is not None and not secret.strip():
-            raise InputError("the secret is empty. Give some text, or leave it out for a fresh one.")
+        if secret is not None and not (isinstance(secret, str) and secret.strip()):
+            raise InputError(
+                "the secret is empty, or isn't text. Give some text, or leave it out for a fresh one."
+            )
         if ahead < 0 or (jobs is not None and jobs < 1):
             raise InputError("`ahead` must be 0 or more, and `jobs` 1 or more.")
         secret = secret or os.environ.get(SECRET_VARIABLE)
@@ -138,6 +140,8 @@ class Stream:
 
     def job(self, row: Row) -> Job:
         """Waits for the row's task, if it isn't ready, and has the next ones prepared."""
+        if not self._close.alive:
+            raise InputError("the stream is closed. Use its environments inside the `with` block.")
         if missing := [name for name in ("task", "split", "index", "level") if row.get(name) is None]:
             raise InputError(f"the row has no `{missing[0]}`. Make the trainer's dataset of `stream.rows()`.")
         split, index, level = row["split"], int(row["index"]), int(row["level"])
@@ -146,13 +150,15 @@ class Stream:
             raise InputError(f"the row of task {row['task']} is from another stream. {_SHARE_A_SECRET}")
         self._preparer.prepare([origin])
         self._prepare(split, index + 1, None if level == self._level(split, index) else level)
-        return Job(self._preparer.take(origin), self._arm, place=index)
+        return Job(self._preparer.take(origin), replace(self._arm, name=split), place=index)
 
     def write_table(self) -> None:
         self._book.write_table()
 
     def seat(self, job: Job, kind: GuestKind, model: str | None = None) -> Guest:
-        name = f"{kind} {model}" if model else kind
+        """Each split of a trainer's is an arm of its own, so that no figure or export mixes the two."""
+        split = job.arm.name if kind != "inspect" and job.arm.name != "all" else None
+        name = " ".join(filter(None, (kind, model, split)))
         arm = replace(self._arm, name=name, guest=kind, model=ModelSpec(model) if model else None)
         guest = self._book.seat(replace(job, arm=arm, passed=job.surfaces))
         self._guests.add(guest)

@@ -63,16 +63,22 @@ def analyse(
     results = [sort_results(sheet, columns, each.scale) for sheet, each in zip(sheets, tables, strict=True)]
     arms = _chosen(results[0], tables[0].arm) if against is None else _opponents(results, tables)
     clusters = results[-1].clusters | results[0].clusters
-    family = compare_all(
-        {name: arm.trials for name, arm in arms.items()}, clusters=clusters, confidence=confidence
-    )
-    losses = count_losses(family)
-    figures = []
-    for name, arm in arms.items():
-        found = estimate(
+    found = {
+        name: estimate(
             arm.trials, clusters=clusters, pass_at=pass_at, solved=arm.solved, confidence=confidence
         )
-        figures.append(ArmFigures(name, 1 + losses[name] if found.tasks else None, found, dict(arm.unscored)))
+        for name, arm in arms.items()
+    }
+    # As in a run's verdicts, the higher of two comes first, unless the caller set one against the other.
+    order = sorted(arms, key=lambda name: -(found[name].mean or 0)) if against is None else arms
+    family = compare_all(
+        {name: arms[name].trials for name in order}, clusters=clusters, confidence=confidence
+    )
+    losses = count_losses(family)
+    figures = [
+        ArmFigures(name, 1 + losses[name] if found[name].tasks else None, found[name], dict(arm.unscored))
+        for name, arm in arms.items()
+    ]
     notes = tuple(dict.fromkeys(note for each in results for note in each.notes))
     return Analysis(tuple(figures), family, {str(each.path): each.columns for each in results}, notes)
 

@@ -19,6 +19,7 @@ from aerbench.lab.ledger_shapes import require_sound
 from aerbench.lab.records import CARD, EPISODES, EVOLUTION, LEDGER, read_run
 from aerbench.lab.run_folder import task_folder
 from aerbench.lab.tasks import find_tasks
+from aerbench.stats.tables.inspect_logs import logs_at
 from aerbench.suites.programs.halves import SUITE
 from aerbench.suites.programs.programbench.export import exported
 
@@ -81,6 +82,10 @@ def _rows(folders: Sequence[Path]) -> Table:
     names: Counter[str] = Counter()
     for folder in folders:
         if not ((folder / CARD).is_file() or (folder / EVOLUTION).is_file()):
+            if logs_at(folder):
+                raise InputError(
+                    f"{folder} holds Inspect's logs. Give the eval `-T out=RUN`, and export that."
+                )
             tasks = {read_card(each).id: (each, False) for each in find_tasks(folder, None)[0]} | tasks
             continue
         record, name = read_run(folder), folder.resolve().name

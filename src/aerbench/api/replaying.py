@@ -36,7 +36,9 @@ def replay(
     record = read_run(Path(run))
     episodes = record.episodes
     if episodes and not task_folder(record.folder, episodes[0].task).is_dir():
-        raise InputError(f"{run} has no tasks to replay on. It needs its private/ folder, or `aer reveal`.")
+        raise InputError(
+            f"{run} has no tasks to replay on. Its owner can `aer reveal` the original, and share it again."
+        )
     if steps is not None:
         _require_steps(record, Path(steps))
     results = Threads(cores()).map(partial(replay_episode, record.folder), episodes)

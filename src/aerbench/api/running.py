@@ -43,7 +43,9 @@ def arms_of(
     elif mounts:
         raise InputError("--mount shows files to an outside agent. Give --agent-cmd too, or leave it out.")
     if not seats:
-        raise InputError("no agent was given. Add --agent NAME (see `aer list`) or --agent-cmd COMMAND.")
+        raise InputError(
+            "no agent was given. Add --agent shell for a model, another of `aer list`, or --agent-cmd COMMAND."
+        )
     if models and not any(takes_model for _, takes_model in seats):
         raise InputError(
             "none of these agents uses a model. Give --agent shell or --agent-cmd, or leave out --model."

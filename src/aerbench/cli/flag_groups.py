@@ -21,7 +21,7 @@ Decoding = Mapping[str, Any]
 
 def _decoding(
     base_url: Annotated[
-        str | None, Option(metavar="URL", help="The provider's address, or a compatible server's.")
+        list[str] | None, Option(metavar="URL", help="The provider's address, or a compatible server's.")
     ] = None,
     acting: Annotated[
         Literal["tools", "schema"] | None, Option(help="`schema` is for a model without tool calls.")
@@ -41,8 +41,12 @@ def _decoding(
         bool, Option("--logprobs", help="Asks a chat-completions server for them, to measure H_token.")
     ] = False,
 ) -> Decoding:
+    if len(set(base_url or ())) > 1:
+        raise InputError(
+            "--base-url serves every model. For an address each, write a study: see docs/studies.md."
+        )
     given = {
-        "base_url": base_url,
+        "base_url": base_url[0] if base_url else None,
         "acting": acting,
         "temperature": temperature,
         "reasoning": reasoning,
@@ -111,11 +115,14 @@ def with_flag_groups(command: Callable[..., None]) -> Callable[..., None]:
 def models_of(names: Sequence[str] | None, decoding: Decoding) -> list[ModelSpec]:
     if decoding and not names:
         raise InputError("options for a model were given, and no model. Add --model PROVIDER/NAME.")
-    return [ModelSpec(name, **decoding) for name in names or ()]
+    return [ModelSpec(name.strip(), **decoding) for given in names or () for name in given.split(",")]
 
 
 def model_of(name: str | None, decoding: Decoding) -> ModelSpec | None:
-    return next(iter(models_of([name] if name else (), decoding)), None)
+    model, *others = models_of([name] if name else (), decoding) or (None,)
+    if others:
+        raise InputError("this command takes one --model. Run it once for each.")
+    return model
 
 
 def _price_of(text: str) -> Price:

@@ -81,5 +81,8 @@ def _show_forecast(found: "Forecast") -> None:
         )
         say(f"Expect about {found.expected_tokens:,} tokens{priced}, going by the scripted model.")
     say(f"At most {found.token_ceiling:,} tokens{dollars}, plus the last call of each episode.")
-    say(f"The smallest difference found 8 times in 10, at a variance of 1/9: {found.smallest_effect:.3f}")
+    if found.smallest_effect < 1:
+        say(f"The smallest difference found 8 times in 10, at a variance of 1/9: {found.smallest_effect:.3f}")
+    else:
+        say("These are too few tasks to show any difference between arms.")
     say("Tasks needed: " + ", ".join(f"{n:,} to find {size:g}" for size, n in found.tasks_needed.items()))

@@ -24,6 +24,10 @@ def command(
         say(f"The run is closed, and its tasks are in {revealed.folder}")
         if revealed.secret:
             say(f"Its secret is now spent: {revealed.secret}")
+        else:
+            say(
+                "No secret is published: the tasks came from a folder, or from a stream that may make others."
+            )
         if revealed.without_score:
             say(f"It stays without a score for {revealed.without_score:,} of the study's episodes.", "yellow")
         say(f"The report now holds the answers, beside each episode's claims: {revealed.report}")

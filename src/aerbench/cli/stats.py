@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from aerbench.api.analysing import Analysis, ArmFigures
     from aerbench.stats.estimates import Comparison
 
+_PAIRING = "Run both in one command, or with one secret."
 _MOST_K_SHOWN = 10
 
 
@@ -73,7 +74,7 @@ def command(
         )
     else:
         _show_arms(analysis, f"{confidence * 100:g}% interval", pass_at)
-        _show_comparisons(analysis, f"{confidence * 100:g}% interval")
+        _show_comparisons(analysis, f"{confidence * 100:g}% interval", confidence)
         _show_reading(analysis)
 
 
@@ -142,15 +143,19 @@ def _show_arms(analysis: "Analysis", interval: str, pass_at: float) -> None:
             say(f"{arm.arm}: {count} row{'s' * (count > 1)} with no score{detail}, in no figure.", "yellow")
 
 
-def _show_comparisons(analysis: "Analysis", interval: str) -> None:
+def _show_comparisons(analysis: "Analysis", interval: str, confidence: float) -> None:
     from aerbench.report.terminal import say
+    from aerbench.stats.planning import fewest_tasks
 
+    fewest = fewest_tasks(1 - confidence)
     corrected = "Holm-corrected " * (len(analysis.comparisons) > 1)
     for (first, second), found in analysis.comparisons.items():
         if found.difference is None:
-            say(f"{first} against {second}: no scored task in common.", "yellow")
+            say(f"{first} against {second}: no scored task in common. {_PAIRING}", "yellow")
             continue
         limit = "" if found.rules_out is None else f"; one above {found.rules_out:.3f} is ruled out"
+        if found.tasks < fewest and found.rules_out is not None:
+            limit = f", since a verdict takes at least {fewest} tasks"
         unpaired = f" ({found.unpaired:,} more scored in one arm only)" if found.unpaired else ""
         say(f"{first} against {second}: {found.verdict}{limit}.", "bold")
         say(

@@ -54,7 +54,8 @@ class BudgetChange:
     def over(self, other: "BudgetChange | BudgetName | None") -> "BudgetChange":
         """With the other's limits where it has none of its own."""
         if not isinstance(other, BudgetChange) and other not in (None, *NAMED_BUDGETS):
-            raise InputError(f"unknown budget {other!r}. Choose from {', '.join(NAMED_BUDGETS)}.")
+            hint = "" if isinstance(other, str) else ", or give limits as in BudgetChange(actions=50)"
+            raise InputError(f"unknown budget {other!r}. Choose from {', '.join(NAMED_BUDGETS)}{hint}.")
         under = NAMED_BUDGETS[other] if isinstance(other, str) else other or BudgetChange()
         return replace(under, **{name: limit for name, limit in asdict(self).items() if limit is not None})
 

@@ -9,6 +9,7 @@ from aerbench.core.text import counted
 from aerbench.lab.records import ArmRecord
 from aerbench.lab.study import CONDITIONS, Planned, Study
 from aerbench.stats.estimates import compare, holm
+from aerbench.stats.planning import fewest_tasks
 from aerbench.stats.sequential import sequence_interval
 
 ALPHA = 0.05
@@ -48,6 +49,8 @@ class Verdict:
         caveat = (
             f" Confounded: they also differ in {', '.join(self.confounded_by)}." if self.confounded_by else ""
         )
+        if self.verdict == UNDECIDED and (self.clusters or self.tasks) < (fewest := fewest_tasks(ALPHA)):
+            claim += f" A verdict takes at least {fewest}."
         return "Instrument check: " * self.instrument_check + claim + caveat
 
 

@@ -75,7 +75,9 @@ def _lasting(status: int, text: str, said: str) -> Exception | None:
             "Check OPENAI_API_KEY, ANTHROPIC_API_KEY or GEMINI_API_KEY, whichever is the model's."
         )
     if status in (404, 405) or (400 <= status < 500 and _UNKNOWN_MODEL.search(text)):
-        return InputError(f"the provider doesn't know the model ({said}). Check --model and --base-url.")
+        return InputError(
+            f"the provider doesn't know the model ({said}). Check --model and --base-url, which often ends in /v1."
+        )
     return None
 
 

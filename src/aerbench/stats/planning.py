@@ -11,16 +11,17 @@ from aerbench.stats.intervals import check_share
 def tasks_needed(effect: float, variance: float = 1 / 9, alpha: float = 0.05, power: float = 0.8) -> int:
     """By the normal approximation, which is hopeful under about 20 tasks."""
     _check_positive("the effect's size", abs(effect))
-    return max(math.ceil((_reach(variance, alpha, power) / effect) ** 2 - 1e-9), _fewest_tasks(alpha))
+    return max(math.ceil((_reach(variance, alpha, power) / effect) ** 2 - 1e-9), fewest_tasks(alpha))
 
 
 def smallest_effect(tasks: int, variance: float = 1 / 9, alpha: float = 0.05, power: float = 0.8) -> float:
-    """The difference that so many tasks find with this power."""
+    """The difference that so many tasks find with this power. Too few find none."""
     _check_positive("the number of tasks", tasks)
-    return _reach(variance, alpha, power) / math.sqrt(tasks)
+    reach = _reach(variance, alpha, power)
+    return reach / math.sqrt(tasks) if tasks >= fewest_tasks(alpha) else math.inf
 
 
-def _fewest_tasks(alpha: float) -> int:
+def fewest_tasks(alpha: float) -> int:
     """With fewer, even an arm that wins every task has a p-value of `alpha` or more."""
     return math.floor(math.log2(2 / alpha)) + 1
 

@@ -50,7 +50,7 @@ def tasks(folder: str, count: int | None = None, **settings: Any) -> Task:
 
 def _task(source: str | Path, count: int | None, settings: dict[str, Any]) -> Task:
     asked = settings.pop("split", None)
-    stream = stream_of(source, settings)
+    stream = stream_of(source, settings, taken=("count", "split"))
     split: Split = asked or ("test" if stream.is_endless else "all")
     size = stream.size(split)
     require_count(count := (size or _USUAL_COUNT) if count is None else count)

@@ -10,9 +10,10 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def budget_left(meter: Meter) -> str:
+    """Without the tokens, where the bench sees none."""
     left = [
         f"{meter.left('seconds'):,.0f} s",
-        f"{meter.left('tokens'):,.0f} tokens",
+        *[f"{meter.left('tokens'):,.0f} tokens"] * (meter.tokens is not None),
         f"{meter.left('cpu_seconds'):,.0f} s of CPU",
     ]
     if meter.budget.actions:

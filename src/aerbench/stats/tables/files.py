@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from aerbench.core.errors import InputError
-from aerbench.stats.tables.columns import Columns, roles_named
+from aerbench.stats.tables.columns import Columns, is_own, roles_named
 from aerbench.stats.tables.delimited import read_delimited
 from aerbench.stats.tables.inspect_logs import logs_at, read_logs
 from aerbench.stats.tables.json_records import read_json
@@ -25,6 +25,8 @@ def read_sheet(path: Path, named: Columns, encoding: str) -> Sheet:
     kind = Kind(lambda headings: roles_named(headings, named), "task,score")
     text = read_text(path, encoding, kind)
     sheet = read_json(path, text) if is_json(path, text) else read_delimited(path, text, kind)
+    if not sheet.rows and is_own(sheet):
+        raise InputError(f"{path} has no rows, since no episode has ended. The run's command resumes it.")
     if not sheet.rows:
         raise InputError(f"{path} has no rows. Give a table with a task and a score in each row.")
     return sheet

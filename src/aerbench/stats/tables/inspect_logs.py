@@ -100,7 +100,11 @@ def _scores(scores: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
 def _with_score(path: Path, rows: list[Row], named: Columns, notes: tuple[str, ...]) -> Sheet:
     scorers = list(dict.fromkeys(name for row in rows for name in row.cells if name not in _OWN_COLUMNS))
     if not scorers:
-        raise InputError(f"{path}: no sample has a score. Score the log first, with `inspect score`.")
+        failed = notes or any(row["outcome"] for row in rows)
+        remedy = (
+            "The eval failed: `inspect view` has its error." if failed else "Score it with `inspect score`."
+        )
+        raise InputError(f"{path}: no sample has a score. {remedy}")
     if len(scorers) > 1:
         if named.score is None:
             raise InputError(f"{path} has the scores {listed(scorers)}. Choose one with --score-column.")
