@@ -100,6 +100,18 @@ def test_a_mistyped_command_can_be_mended_until_it_has_a_finished_episode(tmp_pa
     assert json.loads((run / "private/commands.json").read_text())["commands"] == {"command": "true"}
 
 
+def test_two_commands_are_two_arms_and_an_edit_to_their_file_is_refused(tmp_path):
+    (script := tmp_path / "agent" / "my agent.sh").parent.mkdir()
+    script.write_text("exit $1")
+    line = ["run", *QUICK_SUITE, "--mount", script.parent, "--out", tmp_path / "run"]
+    line += ["--agent-cmd", f"sh '{script}' 0", "--agent-cmd", f"sh '{script}' 3"]
+    for _ in range(2):
+        outcomes = {arm["arm"]: list(arm["outcomes"]) for arm in aer_json(*line)["arms"]}
+        assert outcomes == {"command 1": ["gave_up"], "command 2": ["crashed"]}
+    script.write_text("exit 0")
+    assert "would be of two agents" in aer(*line).stderr
+
+
 def test_an_arm_that_is_mended_loses_its_episodes_without_a_score(tmp_path):
     task = sim_task(0)
     broken = replace(task, private={**task.private, "target": b"\x7fELF, cut short"}).save(tmp_path)

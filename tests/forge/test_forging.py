@@ -227,6 +227,11 @@ def test_a_wrong_setting_names_its_line():
         read_choices(b"mutants: 3\nfloor: 1\n")
 
 
+def test_an_example_keeps_the_line_that_writes_its_input():
+    page = b"```sh\nprintf 'a' > in\nx in\na\n```\n\necho alone > out\n"
+    assert list(Manual("x", {"README.md": page}, []).examples()) == [["printf 'a' > in", "x in"]]
+
+
 def test_a_manual_page_gives_its_options_examples_and_variables():
     page = b".TH X 1\n.B x\n[\\-ab] \\fB\\-\\-wide\\fR\n.PP\n\n$ echo \\(dqhi\\(dq | x \\-a\nhi\n\nX_HOME LD_PRELOAD"
     manual = Manual("x", {"x.1": page}, [])

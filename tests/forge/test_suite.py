@@ -116,6 +116,7 @@ def test_a_block_of_tests_counts_once():
     [
         ({}, "there is no main.py"),
         ({"compile.sh": b"echo oops >&2; exit 3"}, "status 3: oops"),
+        ({"compile.sh": b"echo x | cc -xc -"}, "error: expected"),
         ({"compile.sh": b"true", "executable": b"\x7fELF"}, "left no ./executable"),
         ({"main.py": b"while True: pass"}, "didn't finish"),
         ({"submission.tar.gz": b"\x1f\x8b junk"}, "damaged"),

@@ -307,7 +307,7 @@ def test_a_bug_in_the_bench_is_one_episodes_error_and_quotes_no_truth(tmp_path, 
     monkeypatch.setattr(Grader, "assess", grade)
     episode = run_episode(Job(sim_task(0), Arm("nothing", "nothing")), tmp_path)
     assert (episode.outcome, episode.scores) == ("bench_error", None)
-    assert episode.error.startswith("a bug in aerbench: KeyError at test_session.py")
+    assert episode.error.startswith(f"a bug: KeyError in {__name__}, line")
 
 
 def test_a_checkpoint_that_cant_be_restored_costs_one_attempt(tmp_path):

@@ -153,8 +153,9 @@ class _Auditor:
         )
         runs = [*(self._home / f"run-{level}" for level in played), self._home / "snoop"]
         exported = export(runs, out=self._home / "export").folder
-        told = [(each.task, _files_of(self._home / "snoop" / EPISODES / each.id)) for each in snooped]
-        yield "canary", canary.search([*chain(*self.tasks.values())], [*runs, exported], told)
+        if all(each.scores for each in snooped):
+            told = [(each.task, _files_of(self._home / "snoop" / EPISODES / each.id)) for each in snooped]
+            yield "canary", canary.search([*chain(*self.tasks.values())], [*runs, exported], told)
         if lost := [
             episode for some in (*played.values(), snooped) for episode in some if not episode.scores
         ]:

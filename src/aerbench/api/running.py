@@ -24,7 +24,7 @@ from aerbench.suites import SUITES
 def arms_of(
     agents: Sequence[str] = (),
     *,
-    command: str | None = None,
+    command: str | Sequence[str] | None = None,
     mounts: Sequence[str | PathLike[str]] = (),
     models: Sequence[ModelSpec] = (),
     budget: BudgetChange | None = None,
@@ -37,9 +37,11 @@ def arms_of(
     if repeated := [name for name, count in Counter(arm.name for arm in named).items() if count > 1]:
         raise InputError(f"two agents are called {repeated[0]!r}. Give the file another name.")
     seats = [(arm, agent_named(arm.name, arm.harness).needs_model) for arm in named]
-    if command is not None:
+    if lines := [command] if isinstance(command, str) else command:
         paths = tuple(Path(path).absolute() for path in mounts)
-        seats.append((Arm("command", command=command, mounts=paths, budget=limits), True))
+        for number, line in enumerate(lines, 1):
+            name = f"command {number}" if lines[1:] else "command"
+            seats.append((Arm(name, command=line, mounts=paths, budget=limits), True))
     elif mounts:
         raise InputError("--mount shows files to an outside agent. Give --agent-cmd too, or leave it out.")
     if not seats:

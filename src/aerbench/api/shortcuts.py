@@ -19,7 +19,7 @@ def run(
     *,
     out: Place,
     agent: str | Sequence[str] = (),
-    agent_cmd: str | None = None,
+    agent_cmd: str | Sequence[str] | None = None,
     mount: Place | Sequence[Place] = (),
     model: str | ModelSpec | Sequence[str | ModelSpec] = (),
     count: int | None = None,

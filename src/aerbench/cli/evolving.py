@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
+from aerbench.cli.launch import RESUME, telling_how_to_resume
 from aerbench.cli.options import print_json
 from aerbench.core.errors import BenchError, InputError
 
@@ -42,7 +43,6 @@ Alpha = Annotated[float, Option(metavar="X", help="The chance of any false confi
 Rule = Annotated[
     Literal["test", "paper"], Option(help="`paper` confirms on the estimate alone, and often wrongly.")
 ]
-_RESUME = "Finished episodes are kept. Give the same command again to resume."
 
 
 def suite_of(tasks: str | None, options: Mapping[str, object]) -> str:
@@ -82,12 +82,10 @@ def launch(attempt: "Attempt", out: Path | None, *, as_json: bool) -> None:
     for shortfall in shortfalls(attempt.terms) if attempt.terms.is_paid else ():
         print(f"aer: {shortfall}", file=sys.stderr)
     try:
-        result = carry_through(attempt, out, partial(progress_bar, passing=True))
-    except (KeyboardInterrupt, SystemExit):
-        print(f"aer: stopped. {_RESUME}", file=sys.stderr)
-        raise
+        with telling_how_to_resume():
+            result = carry_through(attempt, out, partial(progress_bar, passing=True))
     except (BenchError, ProviderError, RunStopped) as error:
-        raise BenchError(f"{error} {_RESUME}") from None
+        raise BenchError(f"{error} {RESUME}") from None
     if as_json:
         print_json({"folder": out, "report": out / REPORT, **asdict(result)})
         return

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from aerbench.cli.flag_groups import Decoding, model_of, with_flag_groups
+from aerbench.cli.launch import telling_how_to_resume
 from aerbench.cli.options import AsJson, Secret, print_json
 from aerbench.core.text import printable
 
@@ -63,7 +64,8 @@ def command(
     from aerbench.report.forge_text import show_card
 
     terms = terms_of(model, decoding, rounds, criteria, solver_runs)
-    card = forge(source, out=out, mutate=mutate, secret=secret, config=config, terms=terms)
+    with telling_how_to_resume():
+        card = forge(source, out=out, mutate=mutate, secret=secret, config=config, terms=terms)
     if as_json:
         print_json(card)
     else:

@@ -2,6 +2,8 @@
 
 import errno
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -21,7 +23,16 @@ Cluster = Annotated[
     str | None,
     Option(metavar="ADDRESS", help="Runs on the workers of this Dask scheduler. A scheduler file will do."),
 ]
-_RESUME = "Finished episodes are kept. Give the same command again to resume."
+RESUME = "What has finished is kept. Give the same command again to resume."
+
+
+@contextmanager
+def telling_how_to_resume() -> Iterator[None]:
+    try:
+        yield
+    except (KeyboardInterrupt, SystemExit):
+        print(f"aer: stopped. {RESUME}", file=sys.stderr)
+        raise
 
 
 def launch(plan: "Plan", out: Path | None, *, dry_run: bool, as_json: bool) -> None:
@@ -36,14 +47,12 @@ def launch(plan: "Plan", out: Path | None, *, dry_run: bool, as_json: bool) -> N
     if out is None:
         raise InputError("Missing option '--out'. Name a folder for the results.")
     try:
-        done = carry_out(plan, out, progress_bar)
-    except (KeyboardInterrupt, SystemExit):
-        print(f"aer: stopped. {_RESUME}", file=sys.stderr)
-        raise
+        with telling_how_to_resume():
+            done = carry_out(plan, out, progress_bar)
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise
-        raise BenchError(f"the disk is full. Make room. {_RESUME}") from None
+        raise BenchError(f"the disk is full. Make room. {RESUME}") from None
     if as_json:
         print_long_json(done)
     else:
@@ -63,7 +72,7 @@ def launch(plan: "Plan", out: Path | None, *, dry_run: bool, as_json: bool) -> N
             say(f"These tasks are repeatable, and {seen}.")
         say(f"The report is {done.report}, and the table {done.folder / 'results.csv'}")
     if not done.complete:
-        print(f"aer: {done.stopped or 'some episodes have no score.'} {_RESUME}", file=sys.stderr)
+        print(f"aer: {done.stopped or 'some episodes have no score.'} {RESUME}", file=sys.stderr)
         raise Exit(1)
 
 

@@ -32,8 +32,10 @@ def command(
         Option(metavar="NAME", help="A built-in agent, or a harness's file or folder. Repeat it for more."),
     ] = None,
     agent_cmd: Annotated[
-        str | None,
-        Option(metavar="COMMAND", help="Your own agent: a shell line, run in the sandbox's workspace."),
+        list[str] | None,
+        Option(
+            metavar="COMMAND", help="Your own agent: a shell line, run in the sandbox. Repeat it for more."
+        ),
     ] = None,
     mount: Annotated[
         list[Path] | None,

@@ -2,11 +2,15 @@
 
 import hashlib
 import re
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
 
 _PLAIN_ASSIGNMENT = r"""\w+=(?:[\w./:@%+,=-]+|'[^']*'|"[^"\\$`]*")+ +"""
 _PROGRAM = re.compile(rf"\s*(?>{_PLAIN_ASSIGNMENT})*+(?:[\w.~/+-]*/)?([\w.+-]{{1,40}})(?:[\s;]|$)")
 """It gives up on a line that only a shell could split, and so never takes part of a value for the program."""
+_ABSOLUTE_PATH = re.compile(r"""(?<![^\s=])/[^\s'";&|<>()]+|(?<=['"])/[^'"]+""")
 
 
 @cache
@@ -19,6 +23,17 @@ def command_label(command: str) -> str:
     digest = hashlib.scrypt(line, salt=b"aerbench command", n=2**14, r=8, p=1, dklen=6).hex()
     found = _PROGRAM.match(command)
     return f"{found[1] if found else 'shell line'} #{digest}"
+
+
+def named_files_digest(command: str, mounts: Sequence[Path]) -> str:
+    """Of the mounted files that the line names by their absolute path. What those import isn't seen."""
+    digest = hashlib.sha256()
+    for name in sorted(set(_ABSOLUTE_PATH.findall(command))):
+        with suppress(OSError, ValueError):
+            if Path(name).is_file() and any(map(Path(name).is_relative_to, mounts)):
+                with Path(name).open("rb") as file:
+                    digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
 
 
 def without_command(stderr: bytes, command: str) -> bytes:

@@ -1,5 +1,6 @@
 """The contract that every sandbox keeps."""
 
+import re
 import socket
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ from typing import Literal, Protocol
 from aerbench.core.environment import Observation
 from aerbench.core.files import Files, Tree, TreeLimits
 
+_ERROR = re.compile(r"\berror\b|undefined reference")
 WORKSPACE = "/workspace"
 
 Limit = Literal["time", "cpu", "memory", "disk"]
@@ -76,6 +78,12 @@ class Result:
     def last_words(self) -> str:
         """The last line of `stderr`, shortened."""
         return self.stderr.decode(errors="backslashreplace").strip().rpartition("\n")[2][:200]
+
+    @property
+    def build_error(self) -> str:
+        """A compiler's last line is a caret or a count, so this is the first that tells of an error."""
+        lines = self.stderr.decode(errors="backslashreplace").splitlines()
+        return next((line.strip()[:200] for line in lines if _ERROR.search(line)), self.last_words)
 
 
 @dataclass(frozen=True)

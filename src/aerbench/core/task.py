@@ -176,7 +176,7 @@ def is_task(folder: Path) -> bool:
 def read_card(folder: Path) -> Card:
     if not is_task(folder):
         raise InputError(
-            f"{folder} is not a task: it has no {_CARD}. Give a folder that `aer generate` made."
+            f"{folder} is not a task: it has no {_CARD}. Give a folder made by `aer generate` or `aer forge`."
         )
     return stored.read(Card, folder / _CARD)
 

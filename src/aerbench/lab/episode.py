@@ -1,6 +1,8 @@
 """One agent on one task under one budget."""
 
 import errno
+import os
+import sys
 import traceback
 from contextlib import closing
 from dataclasses import replace
@@ -19,6 +21,7 @@ from aerbench.lab.interventions import Interventions
 from aerbench.lab.job import Episode, Job
 from aerbench.lab.sitting import Sitting, unscored
 
+_TRACEBACKS = "AER_TRACEBACKS"
 _OUTCOMES: dict[type[errors.AerError], AgentOutcome] = {
     errors.BudgetSpent: "budget_spent",
     errors.ContextOverflow: "context_overflow",
@@ -91,5 +94,12 @@ def describe_fault(error: Exception) -> str:
     """An unforeseen error's own message may quote a truth, so only its kind and place are shared."""
     if isinstance(error, errors.BenchError | OSError):
         return _text(error)
-    place = traceback.extract_tb(error.__traceback__)[-1]
-    return f"a bug in aerbench: {type(error).__name__} at {Path(place.filename).name}, line {place.lineno}"
+    if os.environ.get(_TRACEBACKS):
+        traceback.print_exception(error)
+    places = [
+        (frame.f_globals.get("__name__", ""), line) for frame, line in traceback.walk_tb(error.__traceback__)
+    ]
+    module, line = next(
+        each for each in reversed(places) if each[0].split(".")[0] not in sys.stdlib_module_names
+    )
+    return f"a bug: {type(error).__name__} in {module}, line {line}. {_TRACEBACKS}=1 prints more"

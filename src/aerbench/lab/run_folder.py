@@ -5,13 +5,14 @@ import json
 import os
 import shutil
 import uuid
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 
 from aerbench.core import stored
+from aerbench.core.command_text import named_files_digest
 from aerbench.core.errors import InputError
 from aerbench.core.files import sync_tree, write_durably
 from aerbench.core.task import FORGE, is_task
@@ -31,7 +32,7 @@ from aerbench.lab.records import (
     read_run_card,
 )
 from aerbench.lab.results_table import RESULTS
-from aerbench.lab.study import differences
+from aerbench.lab.study import Arm, differences
 
 _DIFFERENCES_SHOWN = 5
 _COMMANDS = "commands.json"
@@ -41,6 +42,8 @@ _COMMANDS = "commands.json"
 class _Commands:
     commands: Mapping[str, str]
     """By arm."""
+    files: Mapping[str, str] = field(default_factory=dict)
+    """A digest of those that each names."""
 
 
 def task_folder(run: Path, task: str) -> Path:
@@ -134,8 +137,8 @@ class RunFolder:
         write_durably(path, uuid.uuid4().hex.encode())
         return path.read_text()
 
-    def begin(self, card: RunCard, secret: str | None, commands: Mapping[str, str]) -> RunCard:
-        """Starts the run, or checks that it is the one already here. `commands` are the arms', in full."""
+    def begin(self, card: RunCard, secret: str | None, arms: Sequence[Arm]) -> RunCard:
+        """Starts the run, or checks that it is the one already here. `arms` have their commands in full."""
         if (self.path / REVEALED).exists():
             raise InputError(f"{self.path} was revealed, which closed it. Choose another folder for --out.")
         if (self.path / CARD).is_file():
@@ -144,10 +147,23 @@ class RunFolder:
             if secret is not None:
                 write_durably(self._secret, secret.encode(errors="surrogateescape"))
             write_durably(self.path / CARD, stored.dump(card))
-        if commands:
-            write_durably(self.private / _COMMANDS, stored.dump(_Commands(commands)))
+        if commands := {arm.name: arm.command for arm in arms if arm.command}:
+            files = {arm.name: named_files_digest(arm.command, arm.mounts) for arm in arms if arm.command}
+            self._require_unedited(files)
+            write_durably(self.private / _COMMANDS, stored.dump(_Commands(commands, files)))
         (self.path / EPISODES).mkdir(exist_ok=True)
         return card
+
+    def _require_unedited(self, files: Mapping[str, str]) -> None:
+        path = self.private / _COMMANDS
+        before = stored.read(_Commands, path).files if path.is_file() else {}
+        edited = {arm for arm, digest in before.items() if files.get(arm, digest) != digest}
+        for episode in each_episode(self.path) if edited else ():
+            if episode.scores and episode.arm in edited:
+                raise InputError(
+                    f"a file that the command of {episode.arm!r} names has changed since {self.path} began, so its "
+                    "episodes would be of two agents. Restore it and its mount, or choose another folder for --out."
+                )
 
     def _resume(self, card: RunCard) -> RunCard:
         old = read_run_card(self.path)

@@ -87,8 +87,7 @@ def begin_run(plan: Plan, run: RunFolder) -> tuple[RunCard, Key | None]:
         repeatable,
         bool(key and is_spent(key.fingerprint)),
     )
-    commands = {arm.name: arm.command for arm in study.arms if arm.command}
-    return run.begin(card, secret, commands), key
+    return run.begin(card, secret, study.arms), key
 
 
 class _Runner:

@@ -8,7 +8,7 @@ from pathlib import Path
 from aerbench.core.errors import InputError
 from aerbench.core.keys import Key
 from aerbench.core.protocols import Executor, Sequenced
-from aerbench.core.task import Settings, Task, is_task, read_card, task_id
+from aerbench.core.task import FORGE, Settings, Task, is_task, read_card, task_id
 from aerbench.suites import SUITES, suite_named
 
 
@@ -98,6 +98,10 @@ def find_tasks(folder: Path, count: int | None) -> tuple[list[Path], list[Path]]
             f"{str(folder)!r} is neither a suite nor a folder. The suites are {', '.join(SUITES)}."
         )
     found = [folder] if is_task(folder) else sorted(filter(is_task, folder.iterdir()))
+    if not found and (folder / FORGE).is_dir():
+        raise InputError(
+            f"{folder} is a forge that hasn't given a task. See `aer review {folder}`, or forge it again."
+        )
     if not found:
         raise InputError(f"{folder} holds no task. Make some with `aer generate sim --out {folder}`.")
     distinct = list({read_card(task).id: task for task in found}.values())

@@ -24,7 +24,7 @@ def facts(card: ForgeCard) -> list[tuple[str, str]]:
         "built with": card.system,
         "changes": ", ".join(f"{count} {kind}" for kind, count in card.changes.items()),
         "tests": card.behaviours and f"{card.tests:,}, in {card.behaviours:,} behaviours",
-        "tests that upstream passes too": card.unchanged_tests
+        "tests that upstream or a cheat passes": card.unchanged_tests
         and f"{card.unchanged_tests:,}, which earn nothing",
         "tests came from": ", ".join(f"{origin} {count:,}" for origin, count in card.origins.items()),
         "line coverage": card.coverage
@@ -33,7 +33,7 @@ def facts(card: ForgeCard) -> list[tuple[str, str]]:
         "its own source scores": card.solution is not None and f"{card.solution:.3f}",
         "the solver's mean": card.solver is not None and f"{card.solver:.3f}",
         "withheld": ", ".join(card.withheld),
-        "approved by a person": ", ".join(card.approved),
+        "approved by a person": ", ".join(dict.fromkeys(card.approved)),
     }
     return [(name, value) for name, value in rows.items() if value]
 

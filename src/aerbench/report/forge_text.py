@@ -26,12 +26,13 @@ def show_card(card: ForgeCard, folder: Path) -> None:
     if card.verdict == "waiting":
         desk = ForgeFolder(folder).desk
         say(f"Mend the source and forge it again, or edit {desk} and run: aer review {folder} --approve")
+        say("Approving waives a finding, and never a gate.")
     say(f"The card is {folder / PAGE}")
 
 
 def show_review(history: Sequence[Round], artefacts: Sequence[Path]) -> None:
     for report in history:
-        score = "" if report.score is None else f": {report.score:.2f}"
+        score = "" if report.score is None else f": its criteria score {report.score:.2f} of 1"
         say(f"{report.stage}, by {'a ' * (report.by != 'rules')}{report.by}{score}", "bold")
         for finding in report.findings:
             say(f"  {'gate' if finding.is_gate else 'finding'}: {finding.criterion}. {finding.evidence}")

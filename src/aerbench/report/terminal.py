@@ -97,7 +97,9 @@ def show_scores(scores: Scores) -> None:
     show_table(
         ("score", figure(scores.score)), [*rows, ("solved", "yes" if scores.solved else "no")], figures=True
     )
-    if unmeasured := [name for name, value in scores.scores.items() if value is None]:
+    if scores.tests:
+        say(f"It passes {sum(scores.tests.values()):,} of the {len(scores.tests):,} tests that count.")
+    elif unmeasured := [name for name, value in scores.scores.items() if value is None]:
         say(f"Not measured: {', '.join(unmeasured)}.", "dim")
     for problem in scores.problems:
         say(f"problem: {problem}", "yellow")

@@ -119,7 +119,7 @@ class Bench:
         """With the coverage build."""
         shop = self._stack.enter_context(closing(Workshop(self.source, self.recipe, traced_flavour())))
         if (result := shop.build(self.choices.build_seconds)).status:
-            raise NoCoverage(f"The build with coverage fails: {result.last_words or result.stopped}.")
+            raise NoCoverage(f"The build with coverage fails: {result.build_error or result.stopped}.")
         return shop
 
     @cached_property

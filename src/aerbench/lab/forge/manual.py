@@ -27,6 +27,9 @@ _NEAR_CHARACTERS = 400
 _MOST_OPTIONS = 200
 
 
+_WRITES_A_FILE = re.compile(r"(printf|echo|seq) .*>")
+
+
 class Manual:
     def __init__(self, name: str, docs: Files, helps: Sequence[bytes]) -> None:
         self._name = name
@@ -83,11 +86,8 @@ class Manual:
                 if any(map(calls.search, prompted)):
                     yield prompted
                 else:
-                    yield from (
-                        list(run)
-                        for is_call, run in groupby(lines, lambda s: bool(calls.search(s)))
-                        if is_call
-                    )
+                    runs = groupby(lines, lambda line: bool(calls.search(line) or _WRITES_A_FILE.match(line)))
+                    yield from (run for run in (list(run) for _, run in runs) if any(map(calls.search, run)))
             yield from ([span] for span in re.findall(r"`([^`\n]+)`", page) if calls.search(span))
 
     def samples(self) -> list[bytes]:

@@ -89,7 +89,7 @@ class Submission:
 
     def _build(self, sources: Files) -> Files:
         if SCRIPT not in sources:
-            self.problems.append(f"there is no main.py, {SCRIPT} or {ARCHIVE}")
+            self.problems.append(f"there is no main.py, {SCRIPT} or {ARCHIVE} at its top level")
             return {}
         view = with_compilers(without(self._stage.program.equivalents, View(hidden=self._hidden)))
         with closing(open_sandbox(view, BUILD_LIMITS)) as sandbox:
@@ -105,7 +105,7 @@ class Submission:
         if result.stopped:
             self.problems.append(f"its build was stopped at the {result.stopped} limit")
         elif result.status:
-            self.problems.append(f"its build fails with status {result.status}: {result.last_words}")
+            self.problems.append(f"its build fails with status {result.status}: {result.build_error}")
         else:
             self.problems.append(f"its build left no ./{EXECUTABLE}")
         return {}

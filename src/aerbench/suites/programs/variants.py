@@ -78,7 +78,7 @@ def variant_of(forged: Task, key: Key) -> Task:
     ):
         builds = pool.submit(plain.build, limits.BUILD_SECONDS), quick.build(limits.BUILD_SECONDS)
         if builds[1].status or not (unchanged := quick.product()):
-            raise InputError(f"{forged.card.id} doesn't build on this machine: {builds[1].last_words}")
+            raise InputError(f"{forged.card.id} doesn't build on this machine: {builds[1].build_error}")
         for draw in range(_DRAWS):
             kept = original.choose(quick, unchanged, key.stream("changes", draw))
             builds[0].result()

@@ -51,7 +51,7 @@ def _repair(work: Work, findings: Sequence[Finding]) -> Repair | None:
     if findings[0].criterion != FAILS or draft.recipe not in recipes[:-1]:
         return None
     recipe = recipes[recipes.index(draft.recipe) + 1]
-    return replace(draft, recipe=recipe, build_failure=None), f"built it with `{recipe.build}`"
+    return replace(draft, recipe=recipe, build_failure=None), f"changed its build to `{recipe.build}`"
 
 
 STAGE = Stage(

@@ -71,7 +71,9 @@ class Reimplementation:
         if result.stopped:
             self._note(f"run with no arguments, it {self._stopped(result, RUN_SECONDS)}")
         elif result.status != 2:
-            self._note(f"run with no arguments, it exits with {result.status}, not 2{_last_words(result)}")
+            self._note(
+                f"run with no arguments, it exits with {result.status}, not 2{_said(result.last_words)}"
+            )
 
     def run(self, invocations: Sequence[Invocation]) -> list[Observation | None]:
         """None for each run that didn't finish, and for every run once it has called the target."""
@@ -138,7 +140,7 @@ class Reimplementation:
         if result.stopped:
             self._note(f"building {source} {self._stopped(result, BUILD_SECONDS)}")
         elif result.status:
-            self._note(f"building {source} fails with status {result.status}{_last_words(result)}")
+            self._note(f"building {source} fails with status {result.status}{_said(result.build_error)}")
         elif product not in built.files:
             self._note("; ".join([f"building {source} left no ./{product}", *built.problems[:1]]))
         else:
@@ -174,5 +176,5 @@ class Reimplementation:
                 self.problems.append(problem)
 
 
-def _last_words(result: Result) -> str:
-    return result.last_words and f": {result.last_words}"
+def _said(words: str) -> str:
+    return words and f": {words}"
