@@ -1,5 +1,7 @@
 import os
 import signal
+import subprocess
+import sys
 import threading
 from contextlib import nullcontext
 from itertools import count, islice
@@ -53,3 +55,26 @@ def test_a_failure_in_a_worker_reaches_the_caller(executor):
 def test_a_worker_that_dies_is_an_error_and_not_a_hang():
     with pytest.raises(BenchError), LocalPool(2) as pool:
         list(pool.map(die, range(3)))
+
+
+@pytest.mark.parametrize("work", ["fails", "dies"])
+def test_a_pool_ends_though_large_jobs_and_results_are_on_their_way(work):
+    code = f"""
+import os, time
+from aerbench.core.errors import BenchError
+from aerbench.lab.pool import LocalPool
+
+def fails(job):
+    return job * 20 if job else 1 / 0
+
+def dies(job):
+    time.sleep(0.1) or os._exit(1)
+
+for _ in range(3):
+    try:
+        with LocalPool(2) as pool:
+            list(pool.map({work}, [b"", *[bytes(2**20)] * 9] if {work} is fails else [bytes(2**20)] * 9))
+    except (ZeroDivisionError, BenchError):
+        print("ended")
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], timeout=60).split() == [b"ended"] * 3

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from itertools import islice
-from typing import Self
+from typing import Any, Self
 
 from aerbench.core.errors import BenchError
 from aerbench.core.protocols import Done, Job
@@ -41,6 +41,11 @@ class LocalPool:
         # The first job forks every worker. That is safe only now, before the caller starts any thread.
         self._pool.submit(int).result()
         os.close(watched)
+        # The executor keeps the workers' ends of its pipes too. So once they had died with a large job or result
+        # half sent, it would wait for the rest for ever. Python 3.11.5 mends this for jobs alone.
+        internals: Any = self._pool
+        internals._call_queue._reader.close()
+        internals._result_queue._writer.close()
         return self
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
