@@ -42,7 +42,9 @@ def test_an_arms_budget_goes_over_the_studys(read):
 def test_a_dry_run_counts_episodes_and_the_tokens_of_arms_with_a_model(read):
     found = forecast(read(STUDY))
     assert (found.episodes, found.token_ceiling) == (20, 5 * 2 * 500)
-    assert found.smallest_effect == pytest.approx(2.80 / 3 / 5**0.5, abs=0.001)
+    assert (found.smallest_effect, found.tasks_needed[0.03]) == (1, 969)
+    more = forecast(read(STUDY.replace("count: 5", "count: 9")))
+    assert more.smallest_effect == pytest.approx(2.80 / 3 / 3, abs=0.001)
 
 
 def test_a_sweep_repeats_each_arm_and_comparison_at_each_point(read):

@@ -1,7 +1,5 @@
 """The modules that a harness may name. None knows a family, a domain or a tool of the task's by name."""
 
-from functools import partial
-
 from aerbench.agents.runtimes.module import Module
 from aerbench.agents.runtimes.modules.appraisal import Appraisal
 from aerbench.agents.runtimes.modules.attractor import Attractor
@@ -67,10 +65,10 @@ def _adopted(_: str, kind: object) -> type[Module]:
     return kind
 
 
-_KNOWN = Registry("module", {name: partial(MODULES.__getitem__, name) for name in MODULES}, _adopted)
+_PLUGGED_IN = Registry("module", {}, _adopted)
 
 
 def module_named(name: str) -> type[Module]:
-    if name not in _KNOWN:
-        raise InputError(f"unknown module {name!r}. Choose from {', '.join(_KNOWN)}.")
-    return _KNOWN[name]
+    if name not in MODULES and name not in _PLUGGED_IN:
+        raise InputError(f"unknown module {name!r}. Choose from {', '.join([*MODULES, *_PLUGGED_IN])}.")
+    return MODULES.get(name) or _PLUGGED_IN[name]
