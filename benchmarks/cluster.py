@@ -4,8 +4,8 @@ Each time is of a whole `carry_out` on tasks that are yet to be made: connecting
 running, and writing the report. A short run first does each process's imports.
 """
 
-import argparse
 import os
+import sys
 import tempfile
 import time
 from itertools import count
@@ -18,13 +18,14 @@ from aerbench.api.studying import carry_out
 from aerbench.core.model import ModelSpec
 
 _RUNS = count()
-_SAMPLE = 6
+_WORKLOADS = {"long": 60, "closed": 1000}
+"""Tasks, by family. An episode of the first takes about two seconds, and of the second a hundredth or two."""
 
 
-def timed(folder: Path, tasks: int, **where: object) -> tuple[float, list[float]]:
+def timed(folder: Path, family: str, tasks: int, **where: object) -> tuple[float, list[float]]:
     arms = arms_of(["g7"], models=[ModelSpec("scripted/careful")])
     plan = plan_run(
-        "worlds", arms, level=2, options={"family": "closed"}, count=tasks, secret="cluster", **where
+        "worlds", arms, level=2, options={"family": family}, count=tasks, secret="cluster", **where
     )
     start = time.monotonic()
     done = carry_out(plan, folder / f"run-{next(_RUNS)}")
@@ -34,27 +35,23 @@ def timed(folder: Path, tasks: int, **where: object) -> tuple[float, list[float]
     return seconds, [episode.scores.score for episode in done.episodes]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=18, help="about how long one worker is to take")
-    seconds = parser.parse_args().seconds
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        timed(folder, 1, jobs=1)
-        tasks = max(2, round(seconds * _SAMPLE / timed(folder, _SAMPLE, jobs=1)[0]))
-        print(f"{tasks} closed worlds of level 2, g7 on the scripted model. Load: {os.getloadavg()[0]:.1f}")
-        found = {"local pool": [timed(folder, tasks, jobs=jobs) for jobs in (1, 2)], "Dask": []}
-        with loopback_cluster(folder) as cluster:
-            for workers in (1, 2):
-                cluster.add_worker()
-                timed(folder, workers, cluster=cluster.file)
-                found["Dask"].append(timed(folder, tasks, cluster=cluster.file))
+def measure(folder: Path, family: str, tasks: int) -> None:
+    print(f"{tasks} {family} worlds of level 2, g7 on the scripted model. Load: {os.getloadavg()[0]:.1f}")
+    timed(folder, family, 1, jobs=1)
+    found = {"local pool": [timed(folder, family, tasks, jobs=jobs) for jobs in (1, 2)], "Dask": []}
+    with loopback_cluster(folder) as cluster:
+        for workers in (1, 2):
+            cluster.add_worker()
+            timed(folder, family, workers, cluster=cluster.file)
+            found["Dask"].append(timed(folder, family, tasks, cluster=cluster.file))
     for name, ((one, _), (two, _)) in found.items():
-        print(f"{name:<10}  one worker {one:5.1f} s  two {two:5.1f} s  {one / two:.2f} times")
+        print(f"  {name:<10}  one worker {one:5.1f} s  two {two:5.1f} s  {one / two:.2f} times")
     if len({tuple(scores) for runs in found.values() for _, scores in runs}) > 1:
         raise SystemExit("the scores differ")
-    print("all four gave the same scores")
+    print("  all four gave the same scores")
 
 
 if __name__ == "__main__":
-    main()
+    for family in sys.argv[1:] or _WORKLOADS:
+        with tempfile.TemporaryDirectory() as scratch:
+            measure(Path(scratch), family, _WORKLOADS[family])
