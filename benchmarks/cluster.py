@@ -18,7 +18,7 @@ from aerbench.api.studying import carry_out
 from aerbench.core.model import ModelSpec
 
 _RUNS = count()
-_WORKLOADS = {"long": 60, "closed": 1000}
+_WORKLOADS = {"long": 30, "closed": 1000}
 """Tasks, by family. An episode of the first takes about two seconds, and of the second a hundredth or two."""
 
 
@@ -35,6 +35,12 @@ def timed(folder: Path, family: str, tasks: int, **where: object) -> tuple[float
     return seconds, [episode.scores.score for episode in done.episodes]
 
 
+def cpu_seconds(process: int) -> float:
+    """A larger sum for the same work is a machine that slowed down, and unequal parts are work badly shared."""
+    fields = Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()
+    return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
+
+
 def measure(folder: Path, family: str, tasks: int) -> None:
     print(f"{tasks} {family} worlds of level 2, g7 on the scripted model. Load: {os.getloadavg()[0]:.1f}")
     timed(folder, family, 1, jobs=1)
@@ -43,7 +49,10 @@ def measure(folder: Path, family: str, tasks: int) -> None:
         for workers in (1, 2):
             cluster.add_worker()
             timed(folder, family, workers, cluster=cluster.file)
+            before = list(map(cpu_seconds, cluster.workers))
             found["Dask"].append(timed(folder, family, tasks, cluster=cluster.file))
+            used = (cpu_seconds(each) - was for each, was in zip(cluster.workers, before, strict=True))
+            print("  CPU seconds of each Dask worker:", ", ".join(f"{each:.1f}" for each in used))
     for name, ((one, _), (two, _)) in found.items():
         print(f"  {name:<10}  one worker {one:5.1f} s  two {two:5.1f} s  {one / two:.2f} times")
     if len({tuple(scores) for runs in found.values() for _, scores in runs}) > 1:
