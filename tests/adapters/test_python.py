@@ -69,7 +69,7 @@ print(catalogue().suites[-1].name)
 def test_a_broken_plug_in_is_named_and_harms_no_other_suite(monkeypatch, targets, message):
     points = [EntryPoint(name, target, "aerbench.suites") for target in targets for name in ("mine", "sim")]
     monkeypatch.setattr(plugins, "entry_points", lambda group: points)
-    suites = plugins.Registry("suite", {"sim": SUITES["sim"]}, _adopted)
+    suites = plugins.Registry("suite", {"sim": lambda: SUITES["sim"]}, _adopted)
     assert (list(suites), suites["sim"]) == (["sim", "mine"], SUITES["sim"])
     with pytest.raises(InputError, match=message):
         suites["mine"]
