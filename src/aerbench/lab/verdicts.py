@@ -1,6 +1,6 @@
 """Which arm is better, and how sure that is."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 from statistics import fmean
@@ -8,7 +8,7 @@ from statistics import fmean
 from aerbench.core.text import counted
 from aerbench.lab.records import ArmRecord
 from aerbench.lab.study import CONDITIONS, Planned, Study
-from aerbench.stats.estimates import compare, holm
+from aerbench.stats.estimates import Trials, compare, holm
 from aerbench.stats.planning import fewest_tasks
 from aerbench.stats.sequential import sequence_interval
 
@@ -83,22 +83,28 @@ def judge(
     measured = [n for n, plan in enumerate(planned) if trials[plan.first].keys() & trials[plan.second].keys()]
     pairs = [(trials[planned[n].first], trials[planned[n].second]) for n in measured]
     clusters = {task: cluster for arm in arms for task, cluster in arm.clusters.items()}
-    for n, (first, second) in zip(measured, pairs, strict=True):
-        units = [clusters.get(task, task) for task in first if task in second] if clusters else []
-        if len(set(units)) < len(units):
-            verdicts[n] = replace(verdicts[n], clusters=len(set(units)))
+    for n, pair in zip(measured, pairs, strict=True):
+        gaps = _gaps_by_cluster(*pair, clusters) if clusters or sequential else []
+        if any(len(each) > 1 for each in gaps):
+            verdicts[n] = replace(verdicts[n], clusters=len(gaps))
+        if sequential:
+            verdicts[n] = _by_sequence(verdicts[n], gaps, ALPHA / len(planned))
     if sequential:
-        for n, (first, second) in zip(measured, pairs, strict=True):
-            gaps: dict[str, list[float]] = {}
-            for task in (task for task in first if task in second):
-                gaps.setdefault(clusters.get(task, task), []).append(fmean(first[task]) - fmean(second[task]))
-            verdicts[n] = _by_sequence(verdicts[n], list(gaps.values()), ALPHA / len(planned))
         return verdicts
     family = [compare(*pair, clusters=clusters) for pair in pairs]
     for n, found in zip(measured, holm(family, ALPHA), strict=True):
         figures = ("verdict", "tasks", "difference", "interval", "rules_out", "adjusted_p")
         verdicts[n] = replace(verdicts[n], **{name: getattr(found, name) for name in figures})
     return verdicts
+
+
+def _gaps_by_cluster(first: Trials, second: Trials, clusters: Mapping[str, str]) -> list[list[float]]:
+    """On the tasks that both have. One with no cluster is its own."""
+    gaps: dict[str, list[float]] = {}
+    for task, scores in first.items():
+        if task in second:
+            gaps.setdefault(clusters.get(task, task), []).append(fmean(scores) - fmean(second[task]))
+    return list(gaps.values())
 
 
 def _by_sequence(verdict: Verdict, clustered: Sequence[Sequence[float]], alpha: float) -> Verdict:
