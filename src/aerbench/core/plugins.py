@@ -34,8 +34,10 @@ class Registry(Mapping[str, T]):
     def __getitem__(self, name: str) -> T:
         if name not in self._made:
             with self._making:
-                made = self._own[name]() if name in self._own else self._load(*self._points[name])
-                self._made.setdefault(name, made)
+                # Another thread may have made it while this one waited.
+                if name not in self._made:
+                    own = self._own.get(name)
+                    self._made[name] = own() if own else self._load(*self._points[name])
         return self._made[name]
 
     def __contains__(self, name: object) -> bool:
